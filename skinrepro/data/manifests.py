@@ -1,0 +1,24 @@
+"""The files in `data_manifests/`."""
+
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from skinrepro.files import bundled, read_json
+
+
+@cache
+def official_images() -> pd.DataFrame:
+    """ISIC 2017 by image id: split, fold, detection_split, diagnosis and original size."""
+    return pd.read_csv(bundled("data_manifests") / "isic2017_images.csv", index_col="image_id")
+
+
+def sources() -> dict[str, Any]:
+    """Each dataset's address, licence, credit and archives."""
+    return read_json(bundled("data_manifests") / "sources.json")
+
+
+def published() -> pd.DataFrame:
+    """The values that the papers report, each with its source."""
+    return pd.read_csv(bundled("data_manifests") / "published.csv")
