@@ -1,0 +1,1 @@
+"""The networks: Vesal's detector and SkinNet, the shipped compact model, and their training."""

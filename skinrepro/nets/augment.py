@@ -1,0 +1,78 @@
+"""Random changes of pose and colour, for a whole batch at once and on the training device."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from skinrepro.nets import boxes as box
+
+
+def _spread(images: Tensor, *shape: int) -> Tensor:
+    """Uniform numbers from -1 to 1, of the given shape for each image."""
+    return torch.rand(len(images), *shape, device=images.device) * 2 - 1
+
+
+def _move(images: Tensor, masks: Tensor, strength: float) -> tuple[Tensor, Tensor]:
+    angle = _spread(images) * math.pi / 2 * strength * (_spread(images) > 0)
+    turn = torch.stack([angle.cos(), -angle.sin(), angle.sin(), angle.cos()], 1).view(-1, 2, 2)
+    zoom = torch.exp(strength * (0.35 * _spread(images, 1, 1) + 0.1 * _spread(images, 1, 2) - 0.1))
+    half = images.new_tensor([images.shape[-1], images.shape[-2]])
+    linear = turn * zoom * _spread(images, 1, 2).sign() * half / half[:, None]
+    matrices = torch.cat([linear, 0.2 * strength * _spread(images, 2, 1)], 2)
+    grid = F.affine_grid(matrices, list(images.shape), align_corners=False)
+    return (
+        F.grid_sample(images, grid, padding_mode="border", align_corners=False),
+        F.grid_sample(masks, grid, padding_mode="border", align_corners=False),
+    )
+
+
+def _recolour(images: Tensor, strength: float) -> Tensor:
+    def factor(amount: float, channels: int = 1) -> Tensor:
+        return torch.exp(amount * strength * _spread(images, channels, 1, 1))
+
+    images = torch.lerp(images.mean(1, keepdim=True), images, factor(0.4))
+    images = torch.lerp(images.mean((2, 3), keepdim=True), images, factor(0.4))
+    return images.mul_(factor(0.2) * factor(0.1, 3)).clamp_(0, 1)
+
+
+def augment(images: Tensor, masks: Tensor, strength: float) -> tuple[Tensor, Tensor]:
+    """Mirror, turn, zoom and shift images and masks together, then vary the images' colour."""
+    images, masks = _move(images, masks, strength)
+    return _recolour(images, strength), masks
+
+
+def _sometimes(images: Tensor, chance: float) -> Tensor:
+    return torch.rand(len(images), 1, device=images.device) < chance
+
+
+def reframe(images: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+    """Show what ISIC seldom does: a close-up, plain skin, or a lesion that fills the frame."""
+    lesion, frame = box.true_boxes(masks), box.frame_of(images)
+    span = (0.4 + 0.1 * _spread(images, 1)) * frame[2:]
+    corner = (_spread(images, 2) * 2).clamp(-1, 1).add(1) / 2 * (frame[2:] - span)
+    elsewhere, near = torch.cat([corner, corner + span], 1), box.widened(lesion, 0.2)
+    apart = ((elsewhere[:, :2] > near[:, 2:]) | (elsewhere[:, 2:] < near[:, :2])).any(1, keepdim=True)
+    large = (lesion[:, 2:] - lesion[:, :2] > 0.3 * frame[2:]).all(1, keepdim=True)
+    close = box.close_up(box.jittered(lesion, 0.15), frame, 2.2 + 0.6 * _spread(images, 1))
+    windows = torch.where(_sometimes(images, 0.25), close, frame)
+    windows = torch.where(apart & _sometimes(images, 0.12), elsewhere, windows)
+    windows = torch.where(large & _sometimes(images, 0.12), box.jittered(lesion, 0.08), windows)
+    size = images.shape[-1], images.shape[-2]
+    return box.crop(images, windows, size), box.crop(masks, windows, size)
+
+
+def other_cameras(images: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+    """Vary what differs between dermatoscopes: black corners, uneven light, sharpness and noise."""
+    height, width = images.shape[-2:]
+    across = torch.linspace(-1, 1, width, device=images.device) + 0.1 * _spread(images, 1, 1, 1)
+    down = torch.linspace(-1, 1, height, device=images.device)[:, None] + 0.1 * _spread(images, 1, 1, 1)
+    radius = torch.hypot(across, down * (0.85 + 0.15 * _spread(images, 1, 1, 1)))
+    rim = torch.where(_sometimes(images, 0.15), 1.0 + 0.22 * _spread(images, 1), 9)[..., None, None]
+    lens = torch.sigmoid((rim - radius) * (40 + 25 * _spread(images, 1, 1, 1)))
+    light = 1 + 0.08 * (_spread(images, 1, 1, 1) * across + (_spread(images, 1, 1, 1) - 0.5) * radius**2)
+    blurred = F.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
+    images = torch.lerp(images, blurred, 0.8 * _spread(images, 1, 1, 1)) * (lens * light)
+    noise = 0.015 * _spread(images, 1, 1, 1).clamp(min=0) * torch.randn_like(masks)
+    return (images + noise).clamp(0, 1), masks * (lens > 0.3)

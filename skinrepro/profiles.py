@@ -1,0 +1,106 @@
+"""The three sizes of a run. A profile scales images and schedules; it never changes a method."""
+
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from skinrepro.errors import UsageError
+from skinrepro.nets.settings import (
+    CompactSettings,
+    DetectorSettings,
+    NetworkSettings,
+    Schedule,
+    Size,
+    SkinNetSettings,
+)
+
+S = TypeVar("S", bound=NetworkSettings)
+ALL = 10**9
+
+
+@dataclass(frozen=True)
+class Profile:
+    size: Size  # every image is resized to this for training; each network resizes or crops from there
+    images: tuple[int, int, int]  # at most so many training, validation and test images
+    study_images: int  # at most so many in each side study: sweeps, ablations, simulated growth
+    folds: int
+    networks: dict[str, NetworkSettings]
+    detection_split: bool = False  # also train a detector on the paper's 70/20/10 split
+
+
+def scaled(settings: S, epochs: int, **changes: Any) -> S:
+    return replace(settings, schedule=replace(settings.schedule, epochs=epochs), **changes)  # type: ignore[return-value]
+
+
+_DETECTOR, _SKINNET = DetectorSettings(), SkinNetSettings()
+_CROPS = replace(_SKINNET, crops=True, size=(256, 256))
+_TUNED = Schedule(learning_rate=3e-3, batch_size=16, anneal=True, weight_decay=0.05, augmentation=0.7)
+_DETECTOR_TUNED = DetectorSettings(
+    backbone="resnet34.tv_in1k",
+    anchor_scales=(64, 128, 256, 448),
+    anchor_patch=1,
+    box_loss="l1",
+    four_step=False,
+    proposals=4,
+    training_regions=4,
+    jittered_regions=4,
+    region_margin=0.2,
+    spatial_head=True,
+    minimum_score=0.0,
+    voting=True,
+    schedule=replace(_TUNED, learning_rate=4e-4),
+)
+_SKINNET_TUNED = SkinNetSettings(width=16, loss="jaccard", tidy=True, schedule=_TUNED)
+_CROPS_TUNED = replace(_SKINNET_TUNED, crops=True, size=(256, 256), margin=0.25, box_jitter=0.1)
+_COMPACT = CompactSettings(
+    schedule=replace(_TUNED, epochs=30, learning_rate=2e-3, pretrained_rate=0.15, augmentation=1.0)
+)
+_NEAR = (1, 2, 4, 8)  # on a small input, wider dilations would only read padding
+
+_PAPER: dict[str, NetworkSettings] = {
+    "detector": _DETECTOR,
+    "detector-tuned": scaled(_DETECTOR_TUNED, 40),
+    "skinnet": _SKINNET,
+    "skinnet-crops": _CROPS,
+    "skinnet-tuned": _SKINNET_TUNED,
+    "skinnet-crops-tuned": _CROPS_TUNED,
+    "compact": _COMPACT,
+}
+_CPU: dict[str, NetworkSettings] = {
+    "detector": scaled(_DETECTOR, 5, size=(256, 192), training_regions=4, proposals=8),
+    "detector-tuned": scaled(_DETECTOR_TUNED, 20, size=(192, 144)),
+    "skinnet": scaled(_SKINNET, 14, size=(96, 72), dilations=_NEAR),
+    "skinnet-crops": scaled(_CROPS, 16, size=(64, 64), dilations=_NEAR),
+    "skinnet-tuned": scaled(_SKINNET_TUNED, 40, size=(96, 72), dilations=_NEAR),
+    "skinnet-crops-tuned": scaled(_CROPS_TUNED, 36, size=(80, 80), dilations=_NEAR),
+    "compact": _COMPACT,
+}
+_DEMO: dict[str, NetworkSettings] = {
+    "detector": scaled(_CPU["detector"], 2, size=(192, 144)),
+    "detector-tuned": scaled(_CPU["detector-tuned"], 6, size=(128, 96)),
+    "skinnet": scaled(_CPU["skinnet"], 5, size=(64, 48), width=16),
+    "skinnet-crops": scaled(_CPU["skinnet-crops"], 5, size=(48, 48), width=16),
+    "skinnet-tuned": scaled(_CPU["skinnet-tuned"], 8, size=(64, 48)),
+    "skinnet-crops-tuned": scaled(_CPU["skinnet-crops-tuned"], 8, size=(48, 48)),
+    "compact": scaled(_COMPACT, 4),
+}
+
+PROFILES = {
+    "demo": Profile((256, 192), (96, 16, 24), 8, 1, _DEMO),
+    "cpu": Profile((256, 192), (ALL, ALL, ALL), 150, 1, _CPU),
+    "paper": Profile((512, 512), (ALL, ALL, ALL), 150, 5, _PAPER, detection_split=True),
+}
+
+
+def profile_named(name: str) -> Profile:
+    if name not in PROFILES:
+        raise UsageError(f"There is no profile {name!r}. Choose one of {', '.join(PROFILES)}.")
+    return PROFILES[name]
+
+
+def offline(settings: NetworkSettings) -> NetworkSettings:
+    """The same network on a small backbone with random weights, which needs no download."""
+    if isinstance(settings, DetectorSettings):
+        return scaled(settings, max(settings.schedule.epochs, 5), backbone="resnet18", size=(128, 96))
+    if isinstance(settings, CompactSettings):
+        return scaled(settings, 8, backbone="", widths=(16, 32, 64), depths=(1, 1, 1))
+    return settings
