@@ -1,0 +1,26 @@
+"""Two plain thresholds, to give the other scores a scale."""
+
+import cv2
+import numpy as np
+
+from skinrepro.images import size_of
+from skinrepro.masks import centrality, convex_hull, grow, main_piece
+
+
+def _above_otsu(values: np.ndarray) -> np.ndarray:
+    levels = cv2.convertScaleAbs(values, alpha=255 / max(float(values.max()), 1e-6))
+    return cv2.threshold(levels, 0, 1, cv2.THRESH_OTSU)[1] > 0
+
+
+def otsu(image: np.ndarray) -> np.ndarray:
+    """Otsu's threshold on the smoothed blue channel; the central piece, with its holes filled."""
+    return main_piece(_above_otsu(255 - cv2.GaussianBlur(image[..., 2], (0, 0), max(image.shape) / 128)))
+
+
+def skin_distance(image: np.ndarray) -> np.ndarray:
+    """Colour distance from the outer ring, weighted to the centre; Otsu, convex hull, a slight dilation."""
+    lab = cv2.cvtColor(cv2.GaussianBlur(image, (0, 0), max(image.shape) / 128), cv2.COLOR_RGB2Lab)
+    weight = centrality(size_of(image), 0.35)
+    skin = np.median(lab[weight <= np.quantile(weight, 0.4)], axis=0)
+    found = main_piece(_above_otsu(np.linalg.norm(lab - skin, axis=2) * weight))
+    return grow(convex_hull(found), max(image.shape) / 100)

@@ -1,0 +1,197 @@
+"""SLIC from any seeds (Navarro, section II-A; Achanta et al., 2012).
+
+The image is cut into 8×8 tiles. A centre competes for the tiles that its search window touches, so the
+inner loop always runs over 64 adjacent numbers, which the compiler turns into vector instructions.
+"""
+
+import cv2
+import numpy as np
+from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from skinrepro.errors import InputError
+from skinrepro.images import Size, as_image, size_of
+from skinrepro.superpixels.connectivity import connect
+
+TILE = 8
+CELLS = TILE * TILE
+
+
+def grid_seeds(size: Size, count: int) -> np.ndarray:
+    """About `count` evenly spaced points (x, y)."""
+    step = np.sqrt(size[0] * size[1] / count)
+    counts = [min(max(round(side / step), 1), side) for side in size]
+    xs, ys = ((np.arange(n) + 0.5) * side / n - 0.5 for n, side in zip(counts, size, strict=True))
+    return np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2)
+
+
+@njit(cache=True, nogil=True)
+def _settle(lab: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """Centres (x, y, L, a, b): each seed, moved to the lowest gradient of its 3×3 neighbourhood."""
+    height, width = lab.shape[:2]
+    centres = np.empty((len(seeds), 5), np.float32)
+    for k in range(len(seeds)):
+        lowest = np.inf
+        for dy in (0, -1, 1):
+            for dx in (0, -1, 1):
+                x = min(max(round(seeds[k, 0]) + dx, 1), width - 2)
+                y = min(max(round(seeds[k, 1]) + dy, 1), height - 2)
+                gradient = 0.0
+                for c in range(3):
+                    gradient += (float(lab[y, x + 1, c]) - float(lab[y, x - 1, c])) ** 2
+                    gradient += (float(lab[y + 1, x, c]) - float(lab[y - 1, x, c])) ** 2
+                if gradient < lowest:
+                    lowest = gradient
+                    centres[k, 0], centres[k, 1] = x, y
+                    for c in range(3):
+                        centres[k, 2 + c] = lab[y, x, c]
+    return centres
+
+
+@njit(cache=True, nogil=True)
+def _candidates(centres: np.ndarray, reach: np.ndarray, rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
+    """The centres that compete for tile t are `members[starts[t] : starts[t + 1]]`."""
+    starts = np.zeros(rows * columns + 2, np.int32)
+    members = np.empty(0, np.int32)
+    for filling in (False, True):
+        for k in range(len(centres)):
+            x, y, r = centres[k, 0], centres[k, 1], reach[k]
+            for row in range(max(int(y - r) // TILE, 0), min(int(y + r) // TILE + 1, rows)):
+                for column in range(max(int(x - r) // TILE, 0), min(int(x + r) // TILE + 1, columns)):
+                    tile = row * columns + column
+                    if filling:
+                        members[starts[tile + 1]] = k
+                        starts[tile + 1] += 1
+                    else:
+                        starts[tile + 2] += 1
+        if not filling:
+            starts = np.cumsum(starts).astype(np.int32)
+            members = np.empty(starts[-1], np.int32)
+    return starts, members
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _cluster(
+    tiles: np.ndarray,
+    columns: int,
+    centres: np.ndarray,
+    reach: np.ndarray,
+    weight: float,
+    rounds: int,
+    tolerance: float,
+) -> np.ndarray:
+    """k-means over tiles (T, 3, 64). Returns labels (T, 64); -1 where no centre reaches."""
+    cells = tiles.shape[2]
+    labels = np.full((len(tiles), cells), -1, np.int32)
+    sums = np.zeros((len(centres) + 1, 6), np.int64)  # the last row takes the unassigned pixels
+    pixels, best, winner = (
+        np.empty((5, cells), np.float32),
+        np.empty(cells, np.float32),
+        np.empty(cells, np.int32),
+    )
+    pixels[0], pixels[1] = np.arange(cells) % TILE, np.arange(cells) // TILE
+    near, lightness = np.float32(weight), np.float32((100 / 255) ** 2)  # OpenCV stores L from 0 to 255
+    for _ in range(rounds):
+        starts, members = _candidates(centres, reach, len(tiles) // columns, columns)
+        for t in range(len(tiles)):
+            left, top = t % columns * TILE, t // columns * TILE
+            for i in range(cells):
+                pixels[2, i], pixels[3, i], pixels[4, i] = tiles[t, 0, i], tiles[t, 1, i], tiles[t, 2, i]
+            for i in range(cells):
+                best[i], winner[i] = 1e30, labels[t, i]
+            for m in range(starts[t], starts[t + 1]):
+                k = members[m]
+                x, y = centres[k, 0] - np.float32(left), centres[k, 1] - np.float32(top)
+                light, a, b = centres[k, 2], centres[k, 3], centres[k, 4]
+                for i in range(cells):
+                    dx, dy = pixels[0, i] - x, pixels[1, i] - y
+                    dl, da, db = pixels[2, i] - light, pixels[3, i] - a, pixels[4, i] - b
+                    distance = near * (dx * dx + dy * dy) + lightness * dl * dl + da * da + db * db
+                    closer = distance < best[i]
+                    winner[i] = k if closer else winner[i]
+                    best[i] = distance if closer else best[i]
+            changed = np.uint64(0)  # one bit a pixel: only those that changed centre move the sums
+            for i in range(cells):
+                changed |= np.uint64(winner[i] != labels[t, i]) << np.uint64(i)
+            while changed:
+                i = np.int64(trailing_zeros(changed))  # type: ignore
+                changed &= changed - np.uint64(1)
+                old, new = labels[t, i], winner[i]
+                labels[t, i] = new
+                values = (
+                    left + i % TILE,
+                    top + i // TILE,
+                    np.int64(tiles[t, 0, i]),
+                    np.int64(tiles[t, 1, i]),
+                    np.int64(tiles[t, 2, i]),
+                    1,
+                )
+                for c in range(6):
+                    sums[old, c] -= values[c]
+                    sums[new, c] += values[c]
+        moved = 0.0
+        for k in range(len(centres)):
+            if sums[k, 5]:
+                moved += np.hypot(sums[k, 0] / sums[k, 5] - centres[k, 0], sums[k, 1] / sums[k, 5] - centres[k, 1])
+                for c in range(5):
+                    centres[k, c] = sums[k, c] / sums[k, 5]
+        if moved < tolerance * len(centres):
+            break
+    return labels
+
+
+def _reach(seeds: np.ndarray, size: Size, step: float) -> np.ndarray:
+    """Half of each search window: as in SLIC, twice the distance to the far edge of the seed's own cell."""
+    from scipy.spatial import KDTree
+
+    probes = grid_seeds(size, 4 * len(seeds))
+    distance, nearest = KDTree(seeds).query(probes, p=np.inf)
+    reach = np.full(len(seeds), step / 2)
+    np.maximum.at(reach, nearest, 2 * distance + step / 4)
+    return reach
+
+
+def _checked(seeds: np.ndarray, size: Size) -> np.ndarray:
+    points = np.array(seeds, float)
+    if points.ndim != 2 or points.shape[1] != 2 or not len(points):
+        raise InputError(f"Got seeds of shape {points.shape}; expected one or more rows of (x, y).")
+    if not np.all((points >= -0.5) & (points <= size)):
+        raise InputError(f"Some seeds lie outside the {size[0]}×{size[1]} image. Seeds are (x, y), not (row, column).")
+    return points
+
+
+def slic(
+    image: np.ndarray,
+    n_segments: int = 1000,
+    seeds: np.ndarray | None = None,
+    compactness: float = 10.0,
+    max_iterations: int = 10,
+    tolerance: float = 0.01,
+) -> np.ndarray:
+    """Label an RGB uint8 image (H, W, 3) with connected superpixels, numbered from 0.
+
+    Args:
+        n_segments: about how many to make, from a regular grid. Ignored if there are `seeds`.
+        seeds: starting centres (N, 2) as (x, y). Superpixels are small where these are dense.
+        compactness: the CIELAB distance that counts as much as one grid step. Higher gives rounder shapes.
+        max_iterations: the most rounds of assigning pixels and moving centres.
+        tolerance: stop once centres move less than this share of a grid step, on average.
+    """
+    image = as_image(image)
+    if n_segments < 1 or compactness <= 0 or max_iterations < 1:
+        raise InputError("n_segments, compactness and max_iterations must all be positive.")
+    size = width, height = size_of(image)
+    points = grid_seeds(size, n_segments) if seeds is None else _checked(seeds, size)
+    step = float(np.sqrt(width * height / len(points)))
+    reach = np.full(len(points), step) if seeds is None else _reach(points, size, step)
+    lab = cv2.cvtColor(image, cv2.COLOR_RGB2Lab)
+    padded = cv2.copyMakeBorder(lab, 0, -height % TILE, 0, -width % TILE, cv2.BORDER_REPLICATE)
+    rows, columns = padded.shape[0] // TILE, padded.shape[1] // TILE
+    tiles = np.empty((rows, columns, 3, TILE), np.uint64)  # a tile's row of 8 bytes moves as one number
+    for c, plane in enumerate(cv2.split(padded)):
+        tiles[:, :, c] = plane.view(np.uint64).reshape(rows, TILE, columns).transpose(0, 2, 1)
+    flat = tiles.view(np.uint8).reshape(-1, 3, CELLS)
+    weight = (compactness / step) ** 2
+    labels = _cluster(flat, columns, _settle(lab, points), reach, weight, max_iterations, tolerance * step)
+    labels = labels.reshape(rows, columns, TILE, TILE).transpose(0, 2, 1, 3).reshape(rows * TILE, -1)
+    return connect(np.ascontiguousarray(labels[:height, :width]), int(step * step / 4))

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+from skimage import measure, segmentation
+
+from skinrepro.errors import InputError
+from skinrepro.experiments.superpixels import best_jaccard, boundary_recall
+from skinrepro.superpixels import slic
+from skinrepro.superpixels.seeds import gaussian_seeds
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_labels_are_a_partition_into_connected_pieces(seed):
+    rng = np.random.default_rng(seed)
+    height, width = rng.integers(16, 90, 2)
+    seeds = (
+        rng.uniform(0, [width - 1, height - 1], (rng.integers(1, 60), 2)) ** rng.choice([1, 0.5]) if seed % 2 else None
+    )
+    labels = slic(rng.integers(0, 256, (height, width, 3), np.uint8), int(rng.choice([1, 30, 10**5])), seeds)
+    assert labels.shape == (height, width)
+    assert np.array_equal(np.unique(labels), np.arange(labels.max() + 1))
+    assert measure.label(labels + 1, connectivity=1).max() == labels.max() + 1
+
+
+def test_no_superpixel_crosses_a_sharp_edge():
+    truth = np.hypot(*(np.indices((96, 128)) - 50)) < 31
+    assert best_jaccard(slic(np.where(truth[..., None], 40, [220, 180, 160]).astype(np.uint8), 60), truth) > 0.995
+
+
+def test_it_follows_borders_as_well_as_scikit_image(drawn):
+    ours, theirs = slic(drawn.image, 300), segmentation.slic(drawn.image, 300, start_label=0)
+    assert ours.max() == pytest.approx(300, rel=0.1)
+    assert boundary_recall(ours, drawn.mask) > boundary_recall(theirs, drawn.mask) - 0.05
+
+
+def test_dense_seeds_give_small_superpixels():
+    seeds = np.vstack([gaussian_seeds(np.array([[40.0, 50]]), (200, 100), 60, 12, seed=0), [[170, 50]]])
+    labels = slic(np.full((100, 200, 3), 128, np.uint8), seeds=seeds, max_iterations=2)
+    assert (labels == labels[50, 190]).sum() > 20 * (labels == labels[50, 40]).sum()
+
+
+@pytest.mark.parametrize("wrong", [{"seeds": [[5, 450]]}, {"seeds": []}, {"seeds": [[np.nan, 1]]}, {"n_segments": 0}])
+def test_wrong_arguments(drawn, wrong):
+    with pytest.raises(InputError):
+        slic(drawn.image, **wrong)

@@ -1,0 +1,69 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import skinrepro
+from skinrepro.data.phantoms import phantom
+from skinrepro.errors import UsageError
+from skinrepro.files import SHIPPED_MODEL
+from skinrepro.images import resize
+from skinrepro.methods import METHODS, NETWORKS
+from skinrepro.metrics import score
+
+BEST = ["default", "lf-slic-refined"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_keeps_the_contract(method, drawn, request):
+    weights = request.getfixturevalue("demo_run") if method in NETWORKS else None
+    mask = skinrepro.segment(drawn.image, method, weights)
+    assert mask.dtype == bool and mask.shape == drawn.mask.shape
+    assert score(mask, drawn.mask)["JI"] > (0.3 if weights else 0.6)
+    assert np.array_equal(mask, skinrepro.segment(drawn.image, method, weights))
+    for size in ((16, 16), (17, 900), (301, 203)):
+        assert skinrepro.segment(resize(drawn.image, size), method, weights).shape == size[::-1]
+    for level in (0, 180, 255):
+        assert not skinrepro.segment(np.full((90, 120, 3), level, np.uint8), method, weights).any()
+
+
+@pytest.mark.parametrize("method", BEST)
+def test_artifacts_and_size_do_not_matter(method):
+    large = phantom(5, (1600, 1200), ("hair", "bubbles", "ruler", "vignette"))
+    masks = [
+        resize(skinrepro.segment(resize(large.image, size), method), (1600, 1200))
+        for size in ((256, 192), (1600, 1200))
+    ]
+    assert score(masks[1], large.mask)["JI"] > 0.75
+    assert score(*masks)["JI"] > 0.88
+
+
+@pytest.mark.parametrize("method", BEST)
+def test_a_lesion_that_fills_the_frame(method):
+    large, close = phantom(1, (1024, 768), ()), np.s_[130:640, 220:900]
+    assert large.mask[close].mean() > 0.6
+    assert score(skinrepro.segment(large.image[close], method), large.mask[close])["JI"] > 0.75
+
+
+def test_plain_skin_has_no_lesion():
+    assert not any(skinrepro.segment(phantom(seed, (1024, 768), ()).image[:200, :270]).any() for seed in (0, 3, 7))
+
+
+@pytest.mark.parametrize(
+    "call", [("unet", None), ("two-stage", None), ("skinnet", "nowhere"), ("lf-slic", "x"), ("skinnet", SHIPPED_MODEL)]
+)
+def test_wrong_calls(call, drawn):
+    with pytest.raises(UsageError):
+        skinrepro.segment(drawn.image, *call)
+
+
+def test_heavy_libraries_load_only_when_needed(photo):
+    code = (
+        "import sys, skinrepro.cli; assert 'numpy' not in sys.modules\n"
+        "for method in ('lf-slic', 'lf-slic-refined'): skinrepro.segment(sys.argv[1], method)\n"
+        "assert 'torch' not in sys.modules; skinrepro.segment(sys.argv[1])\n"
+        "assert 'timm' not in sys.modules and 'torchvision' not in sys.modules"
+    )
+    done = subprocess.run([sys.executable, "-c", code, photo], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
