@@ -1,0 +1,1 @@
+"""Two visits of one lesion: Navarro's SP-SIFT pipeline, and our `compare`."""

@@ -1,0 +1,101 @@
+import cv2
+import numpy as np
+import pandas as pd
+import pytest
+
+import skinrepro
+from skinrepro.change import geometry, growth
+from skinrepro.data.phantoms import phantom, with_lens_marks
+from skinrepro.images import resize, write_image
+from skinrepro.masks import grow
+
+
+@pytest.mark.parametrize("kind", growth.KINDS)
+@pytest.mark.parametrize("factor", [1.0, 1.2])
+def test_growth_is_never_taken_for_zoom(drawn, kind, factor):
+    later = growth.follow_up(drawn.image, drawn.mask, factor, kind, seed=len(kind))
+    result = skinrepro.compare(drawn.image, later.image)
+    assert result.registered and result.scale_from == "skin" and result.diameter_change_mm is None
+    assert abs(result.diameter_change_percent - later.true_percent) < result.diameter_uncertainty_percent < 6
+    corners = np.array([[100.0, 100], [400, 300]])
+    assert geometry.apply(result.transform, corners) == pytest.approx(
+        geometry.apply(later.before_to_after, corners), abs=1.5
+    )
+
+
+def test_shrinkage_is_negative(drawn):
+    later = growth.follow_up(drawn.image, drawn.mask, 1.25)
+    assert skinrepro.compare(later.image, drawn.image).diameter_change_percent == pytest.approx(-20, abs=2)
+
+
+def test_a_new_lobe_counts(drawn):
+    x, y = geometry.centroid(drawn.mask) + np.array([geometry.diameter(drawn.mask) / 2, 0])
+    lobe = np.hypot(*(np.indices(drawn.mask.shape) - np.array([y, x])[:, None, None])) < 55
+    later = (drawn.image * (1 - 0.3 * cv2.blur((lobe & ~drawn.mask) * 1.0, (5, 5)))[..., None]).astype(np.uint8)
+    true = 100 * (geometry.diameter(lobe | drawn.mask) / geometry.diameter(drawn.mask) - 1)
+    assert skinrepro.compare(drawn.image, later).diameter_change_percent > 0.7 * true > 7
+
+
+def test_one_scale_gives_millimetres_and_never_the_zoom(drawn):
+    result = skinrepro.compare(drawn.image, resize(drawn.image[40:340, 50:450], (1600, 1200)), mm_per_pixel=0.03)
+    assert result.diameter_change_mm == pytest.approx(0, abs=0.05)
+    assert result.diameter_before_mm == pytest.approx(0.03 * geometry.diameter(drawn.mask), rel=0.1)
+    assert geometry.apply(result.transform, np.array([250.0, 190])) == pytest.approx([801.5, 601.5], abs=3)
+
+
+def test_without_skin_only_given_scales_yield_a_number(drawn):
+    bare = np.where(grow(drawn.mask, 3)[..., None], drawn.image, drawn.image[5, 5])
+    later = growth.grow_lesion(bare, drawn.mask, 1.2)[0]
+    unknown = skinrepro.compare(bare, later)
+    assert unknown.registered and unknown.diameter_change_percent is None and "can't be measured" in unknown.reason
+    known = skinrepro.compare(bare, later, before_mm_per_pixel=0.02, after_mm_per_pixel=0.02)
+    assert known.diameter_change_percent == pytest.approx(20, abs=2) and known.scale_from == "given scales"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_different_lesions_through_one_dermatoscope_are_refused(seed):
+    result = skinrepro.compare(*(with_lens_marks(phantom(seed + n, features=()).image, seed) for n in (0, 20)))
+    assert not result.registered and result.diameter_change_percent is None and result.transform is None
+
+
+def test_dust_on_the_lens_does_not_set_the_zoom(drawn):
+    later = growth.follow_up(drawn.image, drawn.mask, 1.2, seed=4)
+    result = skinrepro.compare(with_lens_marks(drawn.image, 1), with_lens_marks(later.image, 1))
+    assert result.diameter_change_percent == pytest.approx(20, abs=2.5)
+
+
+def test_a_lesion_cut_by_the_frame_is_no_change(drawn):
+    edge = np.flatnonzero(drawn.mask.any(0))
+    slightly, half = (
+        skinrepro.compare(drawn.image, drawn.image[:, :right]) for right in (edge[-8], edge[len(edge) // 3])
+    )
+    assert slightly.diameter_change_percent == pytest.approx(0, abs=1) and "of the border" in slightly.reason
+    assert half.diameter_change_percent is None
+
+
+def test_own_masks_are_measured_as_drawn(drawn):
+    larger = grow(drawn.mask, 10)
+    result = skinrepro.compare(drawn.image, drawn.image, before_mask=drawn.mask, after_mask=larger)
+    assert result.area_change_percent == pytest.approx(100 * (larger.sum() / drawn.mask.sum() - 1), abs=1)
+    with pytest.raises(skinrepro.InputError, match="must be equal"):
+        skinrepro.compare(drawn.image, drawn.image, before_mask=drawn.mask[1:])
+
+
+def test_the_command_writes_a_row_for_each_pair_and_a_timeline(cli, drawn, tmp_path):
+    for name, factor in (("a", 1), ("b", 1.1), ("c", 1.21)):
+        write_image(tmp_path / f"{name}.jpg", growth.follow_up(drawn.image, drawn.mask, factor, seed=ord(name)).image)
+    write_image(tmp_path / "blank.jpg", drawn.image * 0)
+    rows = "a.jpg,b.jpg,=<b>x\nb.jpg,c.jpg,=<b>x\na.jpg,gone.jpg,y\na.jpg,blank.jpg,z\n"
+    (tmp_path / "pairs.csv").write_text(f"before,after,lesion_id\n{rows}")
+    status, said = cli("compare", "--pairs", tmp_path / "pairs.csv", "--out", tmp_path / "out")
+    table = pd.read_csv(tmp_path / "out" / "changes.csv", dtype=str, keep_default_na=False)
+    assert status == 1 and "gone.jpg: no such file" in said
+    assert list(table["registered"]) == ["true", "true", "false", "false"] and table["lesion_id"][0] == "'=<b>x"
+    assert list(table["diameter_change_percent"][2:]) == ["", ""]
+    assert list(table["diameter_change_percent"][:2].astype(float)) == pytest.approx([10, 10], abs=1.5)
+    page = (tmp_path / "out" / "changes.html").read_text(encoding="utf-8")
+    assert (
+        "Timeline: =&lt;b&gt;x" in page and "<b>" not in page and 'type="range"' in page and "http" not in page[:3000]
+    )
+    assert cli("compare", tmp_path / "a.jpg", tmp_path / "blank.jpg", "--out", tmp_path / "out")[0] == 0
+    assert cli("compare", tmp_path / "a.jpg", "--out", tmp_path / "out")[0] == 2
