@@ -1,0 +1,38 @@
+PYTHON ?= python3
+PROFILE ?= demo
+BIN = .venv/bin
+
+.PHONY: reproduce test test-browser lab figures notebooks benchmark
+
+reproduce: .venv/installed  ## [PROFILE=demo|cpu|paper] [DATA=folder] [ARGS="-p NAME VALUE"]
+	$(BIN)/skinrepro reproduce --profile "$(PROFILE)" --data "$(DATA)" $(ARGS)
+
+test: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+test-browser: .venv/installed  ## drives the demos in JupyterLab; needs chromium on the PATH
+	$(BIN)/pip install --quiet playwright
+	$(BIN)/pytest -m browser
+
+lab: .venv/installed
+	$(BIN)/jupyter lab notebooks
+
+figures: .venv/installed  ## rebuilds figures/ from its CSV files
+	$(BIN)/skinrepro figures
+
+notebooks: .venv/installed  ## renews the outputs stored in the notebooks
+	TQDM_DISABLE=1 $(BIN)/jupyter nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False \
+		--ExecutePreprocessor.store_widget_state=False notebooks/*.ipynb
+
+benchmark: .venv/installed
+	$(BIN)/pip install --quiet cython wheel setuptools segmentation-models-pytorch
+	$(BIN)/pip install --quiet --no-build-isolation fast-slic
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --editable ".[test]"
+	touch $@

@@ -1,0 +1,146 @@
+"""`skinrepro segment`: masks, overlays and measurements for files and folders."""
+
+import hashlib
+import itertools
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from skinrepro import drawing
+from skinrepro.errors import InputError, UsageError
+from skinrepro.files import fingerprint
+from skinrepro.images import (
+    MIN_SIDE,
+    find_pictures,
+    picture_size,
+    read_image,
+    read_tag,
+    shrink,
+    size_of,
+    write_image,
+)
+from skinrepro.masks import touches_frame
+from skinrepro.measure import checked_scale, measure
+from skinrepro.methods import DECODE_SIDE, Segmenter, segmenter
+from skinrepro.parallel import each
+from skinrepro.sheets import as_text, read_csv, write_csv
+
+_NOT_A_PHOTOGRAPH = re.compile(r"(_(segmentation|superpixels|overlay)|^IMD\d+_(lesion|R\d+_Label\d+))$", re.IGNORECASE)
+
+
+def photographs(paths: Iterable[str | Path]) -> list[Path]:
+    """The files named, and the photographs in the folders named: not their masks, nor the kit's own outputs."""
+    found: dict[Path, None] = {}
+    for path in (Path(path).expanduser().absolute() for path in paths):
+        inside = [
+            picture
+            for picture in (find_pictures(path) if path.is_dir() else [])
+            if not _NOT_A_PHOTOGRAPH.search(picture.stem) and picture.parent.name.lower() not in ("masks", "trainy")
+        ]
+        if path.is_dir() and not inside:
+            raise InputError(f"{path}: found no photographs. Expected JPEG, PNG, BMP, TIFF or WebP files.")
+        found |= dict.fromkeys(inside or [path])
+    return list(found)
+
+
+@dataclass(frozen=True)
+class _Job:
+    source: Path
+    mask: Path
+    tag: str  # stored in the mask: digests of its photograph's place and of its content
+
+
+def _tag(source: Path) -> str:
+    try:
+        with source.open("rb") as file:
+            return f"{fingerprint(str(source.resolve()))} {hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
+    except OSError:
+        return ""  # reported when the picture is read
+
+
+def _is_free(mask: Path, tag: str) -> bool:
+    """A name may be used if nothing has it but an earlier result for the same photograph."""
+    try:
+        return not mask.exists() or bool(set(read_tag(mask).split()) & set(tag.split()))
+    except InputError:
+        return False
+
+
+def _plan(sources: list[Path], out: Path) -> list[_Job]:
+    jobs, taken = [], {str(source).casefold() for source in sources}
+    for source in sources:
+        tag = _tag(source)
+        stems = itertools.chain([source.stem], (f"{source.stem}-{n}" for n in itertools.count(2)))
+        masks = (out / f"{stem}_segmentation.png" for stem in stems)
+        mask = next(mask for mask in masks if str(mask).casefold() not in taken and _is_free(mask, tag))
+        taken.add(str(mask).casefold())
+        jobs.append(_Job(source, mask, tag))
+    return jobs
+
+
+def _segment(job: _Job, find: Segmenter, mm_per_pixel: float | None) -> dict[str, Any]:
+    try:
+        size, image = picture_size(job.source), read_image(job.source, at_least=DECODE_SIDE)
+        if min(size) < MIN_SIDE:
+            raise InputError(f"{job.source}: only {size[0]}×{size[1]} pixels; each side needs {MIN_SIDE}.")
+    except InputError as error:
+        return {"status": "unreadable", "note": str(error)}
+    image = shrink(image, 2 * DECODE_SIDE)
+    outline = find(image)
+    mask, overlay = outline.mask(size), job.mask.name.removesuffix("segmentation.png") + "overlay.jpg"
+    write_image(job.mask, mask, job.tag)
+    write_image(job.mask.parent / "overlays" / overlay, drawing.contour(image, outline.mask(size_of(image))))
+    notes = [outline.note, "the lesion is cut by the frame" * touches_frame(mask)]
+    row = {
+        "mask": job.mask.name,
+        "status": "ok" if mask.any() else "no lesion found",
+        "confidence": outline.confidence,
+    }
+    row |= {"width_px": size[0], "height_px": size[1], **measure(shrink(image, 256), mask, mm_per_pixel)}
+    return row | {"note": "; ".join(filter(None, notes))}
+
+
+def _earlier_rows(table: Path) -> pd.DataFrame:
+    try:
+        rows = read_csv(table) if table.exists() else pd.DataFrame(columns=["image", "method", "mask"])
+    except ValueError:
+        rows = pd.DataFrame()
+    if not {"image", "method", "mask"} <= set(rows.columns):
+        raise UsageError(
+            f"{table} is not as this kit wrote it, so it is left alone. Move it, or choose another folder."
+        )
+    return rows
+
+
+def segment_files(
+    paths: Iterable[str | Path] | str | Path,
+    out: str | Path,
+    method: str = "default",
+    weights: str | Path | None = None,
+    mm_per_pixel: float | None = None,
+) -> pd.DataFrame:
+    """Write each photograph's mask and overlay into `out`, and its row into measurements.csv.
+
+    Returns this call's rows. A file that cannot be read gets the status "unreadable", and the rest go on.
+    Rows that earlier calls wrote for other photographs stay in the file.
+    """
+    checked_scale(mm_per_pixel)
+    folder, sources = (
+        Path(out).expanduser().absolute(),
+        photographs([paths] if isinstance(paths, str | Path) else paths),
+    )
+    earlier, find, jobs = (
+        _earlier_rows(folder / "measurements.csv"),
+        segmenter(method, weights),
+        _plan(sources, folder),
+    )
+    results = each(lambda job: _segment(job, find, mm_per_pixel), jobs, "segmenting")
+    starts = [{"image": str(job.source), "method": method, "mask": ""} for job in jobs]
+    rows = pd.DataFrame([start | result for start, result in zip(starts, results, strict=True)])
+    kept = earlier[~earlier["image"].isin(rows["image"]) & ~earlier["mask"].isin(rows["mask"].map(as_text))]
+    write_csv(folder / "measurements.csv", pd.concat([kept, rows]) if len(kept) else rows)
+    return rows

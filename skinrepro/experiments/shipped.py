@@ -1,0 +1,101 @@
+"""The shipped model: its scores, its retraining, fine-tuning, and the same lesions at other sizes."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from skinrepro.data.cache import stack
+from skinrepro.data.layouts import Sample
+from skinrepro.errors import InputError
+from skinrepro.experiments.scoring import (
+    checked_dataset,
+    labelled,
+    rows_of,
+    score_method,
+    spread_out,
+    test_sets,
+)
+from skinrepro.files import SHIPPED_MODEL
+from skinrepro.images import read_image, read_mask, resize, size_of
+from skinrepro.methods import segment, segmenter, weights_file
+from skinrepro.metrics import score
+from skinrepro.nets import weights
+from skinrepro.nets.training import train
+from skinrepro.runs import Run
+
+
+def score_shipped(run: Run, ph2: str = "") -> pd.DataFrame:
+    rows = pd.concat(
+        score_method(segmenter(), samples, method="default", dataset=dataset, fold=0)
+        for dataset, samples in test_sets(run, ph2).items()
+    )
+    run.write("segmentation", rows, part="shipped")
+    return rows
+
+
+def held_out_scores(run: Run) -> pd.DataFrame:
+    """Scores and confidences on images that the models were not trained on, the test images apart."""
+    splits = {"validation": run.dataset.split("validation"), "fold 0": run.dataset.held_out(0)}
+    models = {"default": segmenter(), "retrained in this run": segmenter("default", run.trained("compact"))}
+    models["lf-slic-refined"] = segmenter("lf-slic-refined")
+    rows = pd.concat(
+        score_method(find, samples, method=method, split=split)[["method", "split", "image_id", "JI", "confidence"]]
+        for method, find in models.items()
+        for split, samples in splits.items()
+        if samples
+    )
+    run.write("held_out", rows)
+    return rows
+
+
+def _at_two_sizes(sample: Sample) -> list[dict[str, Any]]:
+    image, truth, rows = read_image(sample.image), read_mask(sample.mask, of=sample.image), []
+    for method in ("default", "lf-slic-refined"):
+        full, small = (
+            segment(image, method),
+            resize(segment(resize(image, (256, 192)), method), size_of(truth)),
+        )
+        scores = {
+            "JI": score(full, truth)["JI"],
+            "JI_at_256": score(small, truth)["JI"],
+            "agreement": score(full, small)["JI"],
+        }
+        rows.append({"method": method, "image_id": sample.id, "split": sample.split, **scores})
+    return rows
+
+
+def other_sizes(run: Run, folders: list[str]) -> pd.DataFrame:
+    """Segment each image of these datasets as it is and squeezed to 256×192, and compare the two masks."""
+    parts = []
+    for folder in filter(None, folders):
+        samples = spread_out(checked_dataset(folder).samples, run.profile.study_images)
+        parts.append(labelled(rows_of(_at_two_sizes, samples, "other sizes"), copy=Path(folder).name))
+    rows = pd.concat(parts) if parts else pd.DataFrame()
+    run.write("sizes", rows)
+    return rows
+
+
+def fine_tune(run: Run, folder: str, epochs: int = 0) -> pd.DataFrame:
+    """Train the shipped model further on a user's images and masks, and score both on the images held back."""
+    if not folder:
+        return pd.DataFrame()
+    dataset, path = checked_dataset(folder), weights_file(run.folder, "fine-tuned")
+    training, held_back = dataset.split("train"), dataset.split("test")
+    if len(training) < 2 or not held_back:
+        raise InputError(f"{folder}: fine-tuning needs at least 2 training images and 1 test image.")
+    settings, size = weights.settings_of(weights.read_record(SHIPPED_MODEL)), (256, 192)
+    schedule = replace(settings.schedule, epochs=epochs or 10, learning_rate=4e-4, seed=run.record["seed"])
+    data = stack(training, size), stack(dataset.split("validation") or training, size)
+    about = {"dataset": dataset.name, "fold": 0, "training_images": len(training), "size": size}
+    train(replace(settings, schedule=schedule), data, path, about, start=SHIPPED_MODEL)
+    models = {"default": segmenter(), "fine-tuned": segmenter("default", path)}
+    rows = pd.concat(score_method(find, held_back, method=name) for name, find in models.items())
+    run.write("fine_tuning", rows)
+    return rows
+
+
+def export(source: Path, target: Path) -> None:
+    """Store a trained network in fp16, as the package ships it."""
+    weights.save(target, weights.load(source), weights.read_record(source), half=True)

@@ -1,0 +1,1 @@
+"""Tables, charts, pictures, pages and widgets. Tables and charts are computed from result files alone."""

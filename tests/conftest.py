@@ -1,0 +1,71 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from skinrepro.cli import main
+from skinrepro.data.phantoms import phantom
+from skinrepro.data.synthetic import write_phantoms
+from skinrepro.images import write_image
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _isolated(tmp_path_factory):
+    """No test may reach the hub or the user's cache."""
+    os.environ.update(SKINREPRO_CACHE=str(tmp_path_factory.mktemp("cache")), HF_HUB_OFFLINE="1", TQDM_DISABLE="1")
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def drawn():
+    return phantom(3, features=())
+
+
+@pytest.fixture
+def photo(tmp_path, drawn):
+    write_image(tmp_path / "in" / "mole.png", drawn.image)
+    return tmp_path / "in" / "mole.png"
+
+
+@pytest.fixture
+def small_dataset(tmp_path):
+    write_phantoms(tmp_path / "own", (6, 2, 2), (128, 96))
+    return tmp_path / "own"
+
+
+@pytest.fixture
+def cli(capsys):
+    def call(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, "".join(capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def nbval(tmp_path_factory):
+    """Every notebook executed in order by nbval, in a copy, against its stored outputs."""
+    folder = tmp_path_factory.mktemp("chain") / "notebooks"
+    shutil.copytree(ROOT / "notebooks", folder, ignore=shutil.ignore_patterns(".*"))
+    (folder / "conftest.py").write_text(
+        "def pytest_collectstart(collector):\n"
+        "    if hasattr(collector, 'skip_compare'):\n"
+        "        collector.skip_compare += ('stderr', 'application/vnd.jupyter.widget-view+json')\n"
+    )
+    command = [sys.executable, "-m", "pytest", "-q", "--nbval", "--nbval-current-env", "--color=no"]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True), folder
+
+
+@pytest.fixture(scope="session")
+def demo_run(nbval):
+    """The run folder that the notebooks leave behind."""
+    return nbval[1].parent / "runs" / "demo-phantoms"

@@ -1,0 +1,39 @@
+import re
+import tomllib
+
+import yaml
+
+from skinrepro.files import PACKAGE
+from skinrepro.report.results import Results
+
+
+def test_the_conda_route_installs_this_project(root):
+    project = tomllib.loads((root / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    python, _, pip = yaml.safe_load((root / "environment.yml").read_text())["dependencies"]
+    assert python.removeprefix("python=") == project["requires-python"].removeprefix(">=")
+    assert pip == {"pip": ["--editable .[test]"]} and "test" in project["optional-dependencies"]
+    assert str(yaml.safe_load((root / "CITATION.cff").read_text(encoding="utf-8"))["version"]) == project["version"]
+
+
+def test_the_readmes_scores_are_the_recorded_ones(root):
+    stated = dict(
+        re.findall(r"^\| `([a-z-]+)` \|.*\| (0\.\d{3}) \|", (root / "README.md").read_text(encoding="utf-8"), re.M)
+    )
+    recorded = Results.recorded()["segmentation"].groupby("method")["JI"]
+    assert set(recorded.size()) == {600}
+    assert stated == recorded.mean().map("{:.3f}".format).to_dict()
+
+
+def test_links_in_the_docs_lead_somewhere(root):
+    for page in [
+        *root.glob("*.md"),
+        *root.glob("docs/*.md"),
+        root / "figures" / "README.md",
+        *root.glob("notebooks/*.ipynb"),
+    ]:
+        for target in re.findall(r"\]\(((?!http)[\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_the_shipped_weights_are_small():
+    assert 1e6 < sum(path.stat().st_size for path in (PACKAGE / "weights").iterdir()) < 20e6
