@@ -2,7 +2,6 @@
 
 import hashlib
 import itertools
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,10 +13,6 @@ from skinrepro import drawing
 from skinrepro.errors import InputError, UsageError
 from skinrepro.files import fingerprint
 from skinrepro.images import (
-    MIN_SIDE,
-    find_pictures,
-    picture_size,
-    read_image,
     read_tag,
     shrink,
     size_of,
@@ -25,26 +20,10 @@ from skinrepro.images import (
 )
 from skinrepro.masks import touches_frame
 from skinrepro.measure import checked_scale, measure
-from skinrepro.methods import DECODE_SIDE, Segmenter, segmenter
+from skinrepro.methods import Segmenter, segmenter
 from skinrepro.parallel import each
+from skinrepro.photographs import photographs, reduced
 from skinrepro.sheets import as_text, read_csv, write_csv
-
-_NOT_A_PHOTOGRAPH = re.compile(r"(_(segmentation|superpixels|overlay)|^IMD\d+_(lesion|R\d+_Label\d+))$", re.IGNORECASE)
-
-
-def photographs(paths: Iterable[str | Path]) -> list[Path]:
-    """The files named, and the photographs in the folders named: not their masks, nor the kit's own outputs."""
-    found: dict[Path, None] = {}
-    for path in (Path(path).expanduser().absolute() for path in paths):
-        inside = [
-            picture
-            for picture in (find_pictures(path) if path.is_dir() else [])
-            if not _NOT_A_PHOTOGRAPH.search(picture.stem) and picture.parent.name.lower() not in ("masks", "trainy")
-        ]
-        if path.is_dir() and not inside:
-            raise InputError(f"{path}: found no photographs. Expected JPEG, PNG, BMP, TIFF or WebP files.")
-        found |= dict.fromkeys(inside or [path])
-    return list(found)
 
 
 @dataclass(frozen=True)
@@ -84,12 +63,9 @@ def _plan(sources: list[Path], out: Path) -> list[_Job]:
 
 def _segment(job: _Job, find: Segmenter, mm_per_pixel: float | None) -> dict[str, Any]:
     try:
-        size, image = picture_size(job.source), read_image(job.source, at_least=DECODE_SIDE)
-        if min(size) < MIN_SIDE:
-            raise InputError(f"{job.source}: only {size[0]}×{size[1]} pixels; each side needs {MIN_SIDE}.")
+        image, size = reduced(job.source)
     except InputError as error:
         return {"status": "unreadable", "note": str(error)}
-    image = shrink(image, 2 * DECODE_SIDE)
     outline = find(image)
     mask, overlay = outline.mask(size), job.mask.name.removesuffix("segmentation.png") + "overlay.jpg"
     write_image(job.mask, mask, job.tag)

@@ -3,19 +3,20 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 
 from skinrepro.errors import UsageError
 from skinrepro.files import stamp
-from skinrepro.images import as_image, resize, shrink, size_of
+from skinrepro.images import resize, shrink
 from skinrepro.metrics import score
 from skinrepro.outline import Outline
+from skinrepro.photographs import photographs, reduced
 
 Segmenter = Callable[[np.ndarray], Outline]
 
-DECODE_SIDE = 384  # no method looks closer than this on the shorter side, bar networks trained at 512×512
 NETWORKS = {  # the trained networks that each method runs, in order
     "two-stage": ("detector", "skinnet-crops"),
     "two-stage-tuned": ("detector-tuned", "skinnet-crops-tuned"),
@@ -102,11 +103,14 @@ def segmenter(method: str = "default", weights: str | Path | None = None, fold: 
     return partial(_unless_blank, _without_network(method))
 
 
-def segment(image: np.ndarray | str | Path, method: str = "default", weights: str | Path | None = None) -> np.ndarray:
+def segment(image: np.ndarray | str | Path, method: str = "default", weights: str | Path | None = None) -> Any:
     """The lesion in an RGB uint8 image (H, W, 3) or a picture file, as a bool mask (H, W).
 
     The mask is empty if no lesion is found. `weights` is a run folder; the two-stage and SkinNet methods
-    need one. For a folder of pictures, see `skinrepro.batch.segment_files`.
+    need one. A folder gives a dict from each photograph's path to its mask. To write masks, overlays and
+    measurements without holding them in memory, use `skinrepro.batch.segment_files`.
     """
-    pixels = as_image(image)
-    return segmenter(method, weights)(shrink(pixels, 2 * DECODE_SIDE)).mask(size_of(pixels))
+    if isinstance(image, str | Path) and Path(image).is_dir():
+        return {path: segment(path, method, weights) for path in photographs([image])}
+    small, size = reduced(image)
+    return segmenter(method, weights)(small).mask(size)

@@ -54,6 +54,9 @@ _CROPS_TUNED = replace(_SKINNET_TUNED, crops=True, size=(256, 256), margin=0.25,
 _COMPACT = CompactSettings(
     schedule=replace(_TUNED, epochs=30, learning_rate=2e-3, pretrained_rate=0.15, augmentation=1.0)
 )
+_FINISH = replace(  # a second, short training, from the first one's weights
+    _COMPACT, plain_skin=0.25, schedule=replace(_COMPACT.schedule, epochs=6, learning_rate=6e-4, augmentation=0.7)
+)
 _NEAR = (1, 2, 4, 8)  # on a small input, wider dilations would only read padding
 
 _PAPER: dict[str, NetworkSettings] = {
@@ -63,7 +66,8 @@ _PAPER: dict[str, NetworkSettings] = {
     "skinnet-crops": _CROPS,
     "skinnet-tuned": _SKINNET_TUNED,
     "skinnet-crops-tuned": _CROPS_TUNED,
-    "compact": _COMPACT,
+    "compact-base": _COMPACT,
+    "compact": _FINISH,
 }
 _CPU: dict[str, NetworkSettings] = {
     "detector": scaled(_DETECTOR, 5, size=(256, 192), training_regions=4, proposals=8),
@@ -72,7 +76,8 @@ _CPU: dict[str, NetworkSettings] = {
     "skinnet-crops": scaled(_CROPS, 16, size=(64, 64), dilations=_NEAR),
     "skinnet-tuned": scaled(_SKINNET_TUNED, 40, size=(96, 72), dilations=_NEAR),
     "skinnet-crops-tuned": scaled(_CROPS_TUNED, 36, size=(80, 80), dilations=_NEAR),
-    "compact": _COMPACT,
+    "compact-base": _COMPACT,
+    "compact": _FINISH,
 }
 _DEMO: dict[str, NetworkSettings] = {
     "detector": scaled(_CPU["detector"], 2, size=(192, 144)),
@@ -81,7 +86,8 @@ _DEMO: dict[str, NetworkSettings] = {
     "skinnet-crops": scaled(_CPU["skinnet-crops"], 5, size=(48, 48), width=16),
     "skinnet-tuned": scaled(_CPU["skinnet-tuned"], 8, size=(64, 48)),
     "skinnet-crops-tuned": scaled(_CPU["skinnet-crops-tuned"], 8, size=(48, 48)),
-    "compact": scaled(_COMPACT, 4),
+    "compact-base": scaled(_COMPACT, 3),
+    "compact": scaled(_FINISH, 1),
 }
 
 PROFILES = {
@@ -102,5 +108,5 @@ def offline(settings: NetworkSettings) -> NetworkSettings:
     if isinstance(settings, DetectorSettings):
         return scaled(settings, max(settings.schedule.epochs, 5), backbone="resnet18", size=(128, 96))
     if isinstance(settings, CompactSettings):
-        return scaled(settings, 8, backbone="", widths=(16, 32, 64), depths=(1, 1, 1))
+        return scaled(settings, max(settings.schedule.epochs, 5), backbone="", widths=(16, 32, 64), depths=(1, 1, 1))
     return settings

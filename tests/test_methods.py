@@ -46,6 +46,19 @@ def test_a_lesion_that_fills_the_frame(method):
     assert score(skinrepro.segment(large.image[close], method), large.mask[close])["JI"] > 0.75
 
 
+def test_files_and_folders(photo, drawn):
+    masks = skinrepro.segment(photo.parent)
+    assert list(masks) == [photo] and np.array_equal(masks[photo], skinrepro.segment(drawn.image))
+
+
+def test_a_mismatched_torchvision_names_the_fix(tmp_path):
+    (tmp_path / "torchvision.py").write_text("raise RuntimeError('operator torchvision::nms does not exist')")
+    command = [sys.executable, "-c", "import skinrepro.nets.detector"]
+    assert (
+        "pip install --force-reinstall" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    )
+
+
 def test_plain_skin_has_no_lesion():
     assert not any(skinrepro.segment(phantom(seed, (1024, 768), ()).image[:200, :270]).any() for seed in (0, 3, 7))
 

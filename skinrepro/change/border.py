@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
+from numba import njit
 from scipy.ndimage import gaussian_filter1d
 
 from skinrepro.change.geometry import centroid, diameter
@@ -17,6 +18,7 @@ from skinrepro.masks import grow
 RAYS = 120
 STEP = 0.01  # along a ray, each sample lies 1% further out than the one before
 _RADII = 3 * np.exp(STEP * np.arange(480))
+_INSIDE, _OUTSIDE = 50, 30  # steps: the profile that is compared, on either side of the border
 _MOST = 70  # steps: borders are followed up to a doubling of the radius
 
 
@@ -46,22 +48,41 @@ def _near(profiles: np.ndarray, radius: np.ndarray, offsets: np.ndarray) -> np.n
     return profiles[np.arange(RAYS)[:, None], steps.clip(0, len(_RADII) - 1)]
 
 
+@njit(cache=True, nogil=True, fastmath=True)
+def _covariances(first: np.ndarray, second: np.ndarray, valid: np.ndarray, window: np.ndarray) -> np.ndarray:
+    """For each ray and shift, the windowed covariance of the two profiles, and each one's variance: (3, rays, shifts).
+
+    Each profile moves by half of the shift, so neither visit is favoured.
+    """
+    result, means = np.zeros((3, len(first), _MOST + 1)), np.empty((2, 3))
+    for ray, shift in np.ndindex(len(first), _MOST + 1):
+        total, both, own, other, means[:] = 1e-3, 0.0, 0.0, 0.0, 0.0
+        for n in range(len(window)):
+            i, j = 2 * n + _MOST - shift, 2 * n + shift
+            weight = window[n] * valid[ray, i] * valid[ray, j]
+            total += weight
+            for c in range(3):
+                a, b = np.float64(first[ray, i, c]), np.float64(second[ray, j, c])
+                both, own, other = both + weight * a * b, own + weight * a * a, other + weight * b * b
+                means[0, c] += weight * a
+                means[1, c] += weight * b
+        for c in range(3):
+            a, b = means[0, c], means[1, c]
+            both, own, other = both - a * b / total, own - a * a / total, other - b * b / total
+        result[0, ray, shift], result[1, ray, shift], result[2, ray, shift] = both, max(own, 0), max(other, 0)
+    return result
+
+
 def follow_edge(colours: np.ndarray, seen: np.ndarray, found: np.ndarray) -> np.ndarray:
     """For each ray, the log of the factor by which the colour profile across the border moved out.
 
     `colours` is (2, rays, steps, 3), `seen` (rays, steps), and `found` (2, rays) the radii of the two masks.
     """
     middle, expected = _around(np.sqrt(found.prod(0)), 1.5), _around(np.log(found[1] / found[0]), 6)
-    band, halves = np.arange(-50, 31, 2), np.arange(-_MOST // 2, _MOST // 2 + 1)
-    reach = np.arange(band[0] + halves[0], band[-1] + halves[-1] + 1)
+    halves, reach = np.arange(_MOST + 1) - _MOST // 2, np.arange(-_INSIDE - _MOST // 2, _OUTSIDE + _MOST // 2 + 1)
     first, second, valid = (_near(layer, middle, reach) for layer in (*colours, seen))
-    inwards, outwards = band - halves[:, None] - reach[0], band + halves[:, None] - reach[0]
-    weight = (np.hanning(len(band) + 2)[1:-1].astype(np.float32) * valid[:, inwards] * valid[:, outwards])[..., None]
-    a, b = (
-        p - (p * weight).sum(2, keepdims=True) / (weight.sum(2, keepdims=True) + 1e-3)
-        for p in (first[:, inwards], second[:, outwards])
-    )
-    both, own, other = (_around(np.einsum("rsbc,rsbc->rs", x * weight, y), 2.5) for x, y in ((a, b), (a, a), (b, b)))
+    window, shade = np.hanning((_INSIDE + _OUTSIDE) // 2 + 3)[1:-1], first.mean(1, keepdims=True)
+    both, own, other = (_around(part, 2.5) for part in _covariances(first - shade, second - shade, valid, window))
     misfit = np.log(1.01 - both / (np.sqrt(own * other) + 1e-3))
     cost = misfit + 2 * (2 * STEP * halves - expected[:, None]) ** 2
     best = cost[:, 1:-1].argmin(1) + 1

@@ -14,7 +14,8 @@ def from_matches(points: np.ndarray) -> np.ndarray | None:
     points = np.unique(points, axis=0)
     if len(points) < 3:
         return None
-    affine, inliers = cv2.estimateAffinePartial2D(points[:, 0], points[:, 1], ransacReprojThreshold=5, maxIters=5000)
+    source, target = np.ascontiguousarray(points.swapaxes(0, 1))
+    affine, inliers = cv2.estimateAffinePartial2D(source, target, ransacReprojThreshold=5, maxIters=5000)
     return None if affine is None or inliers.sum() < 3 else lifted(affine)
 
 

@@ -27,7 +27,7 @@ from skinrepro.methods import segment
 from skinrepro.superpixels.cleaning import outside_lens
 
 WORKING_SIDE = 640
-_SIFT_SIDE = 400
+_SMALLEST_SIDE, _SIFT_SIDE = 400, 320
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ class Visit:
     def of(cls, picture: np.ndarray | str | Path, mask: np.ndarray | str | Path | None = None) -> "Visit":
         """From arrays or files. Without a mask, the shipped model finds the lesion."""
         path = None if isinstance(picture, np.ndarray) else Path(picture)
-        image = as_image(read_image(path, at_least=WORKING_SIDE) if path else picture)
+        image = as_image(read_image(path, at_least=WORKING_SIDE // 2) if path else picture)
         full_size = picture_size(path) if path else size_of(image)
-        image = resize(image, scaled(full_size, min(max(*full_size, _SIFT_SIDE), WORKING_SIDE)))
+        image = resize(image, scaled(full_size, min(max(*full_size, _SMALLEST_SIDE), WORKING_SIDE)))
         if mask is None:
             lesion = segment(image)
         else:
@@ -79,10 +79,10 @@ class Visit:
     def features(self) -> Features:
         """RootSIFT on a picture of even contrast, so that faint skin gives as many points as the lesion."""
         small = shrink(self.density, _SIFT_SIDE)
-        detail = small - cv2.GaussianBlur(small, (0, 0), 10)
-        grey = np.clip(128 + 40 * detail / (cv2.blur(np.abs(detail), (41, 41)) + 0.004), 0, 255).astype(np.uint8)
+        detail = small - cv2.GaussianBlur(small, (0, 0), 8)
+        grey = np.clip(128 + 40 * detail / (cv2.blur(np.abs(detail), (33, 33)) + 0.004), 0, 255).astype(np.uint8)
         where = grow(resize(self.in_view, size_of(small)), -2).astype(np.uint8)
-        found = Features.of(*cv2.SIFT.create(1500, contrastThreshold=0.02).detectAndCompute(grey, where))
+        found = Features.of(*cv2.SIFT.create(1200, contrastThreshold=0.02).detectAndCompute(grey, where))
         root = np.sqrt(found.descriptors / (found.descriptors.sum(1, keepdims=True) + 1e-6))
         return Features(found.points * (self.size[0] / small.shape[1]), root)
 

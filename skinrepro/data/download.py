@@ -13,7 +13,7 @@ import requests
 from skinrepro.data.layouts import SPLITS, is_by_product, mask_id
 from skinrepro.data.manifests import official_images, sources
 from skinrepro.errors import InputError
-from skinrepro.files import atomic
+from skinrepro.files import atomic, write_text
 from skinrepro.images import SUFFIXES
 from skinrepro.parallel import progress
 
@@ -114,8 +114,7 @@ def _unpack(path: Path, archive: Archive, root: Path) -> None:
     with zipfile.ZipFile(path) as zipped:
         members = _pictures(zipped)
         _extract(zipped, members, archive.folder(root))
-    with atomic(archive.receipt(root)) as temporary:
-        temporary.write_text("\n".join(members))
+    write_text(archive.receipt(root), "\n".join(members))
 
 
 def download(

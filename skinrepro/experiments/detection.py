@@ -8,7 +8,6 @@ from typing import cast
 import numpy as np
 import pandas as pd
 import torch
-from torchvision import ops
 
 from skinrepro.data.cache import Arrays, stack
 from skinrepro.data.layouts import Sample
@@ -23,6 +22,7 @@ from skinrepro.nets.detector import Detector
 from skinrepro.nets.device import as_batch, autocast
 from skinrepro.nets.predict import detect
 from skinrepro.nets.settings import DetectorSettings
+from skinrepro.nets.vision import ops
 from skinrepro.parallel import progress
 from skinrepro.runs import Run
 

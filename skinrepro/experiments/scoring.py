@@ -12,18 +12,19 @@ from skinrepro.data.manifests import official_images
 from skinrepro.errors import InputError
 from skinrepro.images import read_image, read_mask, resize, shrink, size_of
 from skinrepro.masks import touches_frame
-from skinrepro.methods import DECODE_SIDE, Segmenter
+from skinrepro.methods import Segmenter
 from skinrepro.metrics import score
 from skinrepro.outline import Outline
 from skinrepro.parallel import each
+from skinrepro.photographs import LONG_SIDE, reduced
 from skinrepro.runs import Run
 
 
-def picture(sample: Sample, long_side: int = 2 * DECODE_SIDE) -> np.ndarray:
+def picture(sample: Sample, long_side: int = LONG_SIDE) -> np.ndarray:
     return shrink(read_image(sample.image, at_least=long_side // 2), long_side)
 
 
-def with_truth(sample: Sample, long_side: int = 2 * DECODE_SIDE) -> tuple[np.ndarray, np.ndarray]:
+def with_truth(sample: Sample, long_side: int = LONG_SIDE) -> tuple[np.ndarray, np.ndarray]:
     image = picture(sample, long_side)
     return image, resize(read_mask(sample.mask, of=sample.image), size_of(image))
 
@@ -52,7 +53,7 @@ def labelled(rows: pd.DataFrame, **labels: Any) -> pd.DataFrame:
 
 def score_method(find: Segmenter, samples: Sequence[Sample], **labels: Any) -> pd.DataFrame:
     what = str(labels.get("method", "scoring"))
-    return labelled(rows_of(lambda sample: [scored(sample, find(picture(sample)))], samples, what), **labels)
+    return labelled(rows_of(lambda sample: [scored(sample, find(reduced(sample.image)[0]))], samples, what), **labels)
 
 
 def checked_dataset(folder: str) -> Dataset:

@@ -33,9 +33,10 @@ def train_on(
 
 
 def train_folds(run: Run, name: str, epochs: int = 0) -> list[Path]:
-    """One network for each fold, trained on the other four."""
-    settings, folds = run.settings(name, epochs), run.folds[:1] if name == "compact" else run.folds
-    return [train_on(run, name, settings, run.dataset.training(fold), fold) for fold in folds]
+    """One network for each fold, trained on the other four. The compact model has one fold, and two phases."""
+    settings, folds = run.settings(name, epochs), run.folds[:1] if name.startswith("compact") else run.folds
+    start = train_folds(run, "compact-base", epochs)[0] if name == "compact" else None
+    return [train_on(run, name, settings, run.dataset.training(fold), fold, start) for fold in folds]
 
 
 def curves(name: str, paths: Sequence[Path]) -> pd.DataFrame:

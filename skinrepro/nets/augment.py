@@ -47,13 +47,36 @@ def _sometimes(images: Tensor, chance: float) -> Tensor:
     return torch.rand(len(images), 1, device=images.device) < chance
 
 
+def _elsewhere(images: Tensor, lesion: Tensor, share: float) -> tuple[Tensor, Tensor]:
+    """Random windows of about this share of the frame's sides, and which of them are clear of the lesion."""
+    frame, near = box.frame_of(images), box.widened(lesion, 0.2)
+    span = (share + 0.1 * _spread(images, 1)) * frame[2:]
+    corner = (_spread(images, 2) * 2).clamp(-1, 1).add(1) / 2 * (frame[2:] - span)
+    apart = ((corner > near[:, 2:]) | (corner + span < near[:, :2])).any(1, keepdim=True)
+    return torch.cat([corner, corner + span], 1), apart
+
+
+def plain_skin(images: Tensor, masks: Tensor, chance: float) -> tuple[Tensor, Tensor]:
+    """Fill some frames with mirrored copies of a piece of their skin. Unlike an enlarged piece, it stays sharp."""
+    windows, apart = _elsewhere(images, box.true_boxes(masks), 0.35)
+    start, span, frame = (
+        windows[:, None, None, :2],
+        (windows[:, 2:] - windows[:, :2])[:, None, None],
+        box.frame_of(images),
+    )
+    pixels = torch.cartesian_prod(*(torch.arange(n, device=images.device) for n in images.shape[-2:])).flip(1)
+    places = pixels.view(*images.shape[-2:], 2) * (1 + 0.3 * _spread(images, 1, 1, 1)) + span * _spread(images, 1, 1, 2)
+    grid = (start + (places % (2 * span) - span).abs()) / frame[2:] * 2 - 1
+    chosen = (apart & _sometimes(images, chance))[..., None, None]
+    return torch.where(
+        chosen, F.grid_sample(images, grid, padding_mode="border", align_corners=False), images
+    ), masks * ~chosen
+
+
 def reframe(images: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
     """Show what ISIC seldom does: a close-up, plain skin, or a lesion that fills the frame."""
     lesion, frame = box.true_boxes(masks), box.frame_of(images)
-    span = (0.4 + 0.1 * _spread(images, 1)) * frame[2:]
-    corner = (_spread(images, 2) * 2).clamp(-1, 1).add(1) / 2 * (frame[2:] - span)
-    elsewhere, near = torch.cat([corner, corner + span], 1), box.widened(lesion, 0.2)
-    apart = ((elsewhere[:, :2] > near[:, 2:]) | (elsewhere[:, 2:] < near[:, :2])).any(1, keepdim=True)
+    elsewhere, apart = _elsewhere(images, lesion, 0.4)
     large = (lesion[:, 2:] - lesion[:, :2] > 0.3 * frame[2:]).all(1, keepdim=True)
     close = box.close_up(box.jittered(lesion, 0.15), frame, 2.2 + 0.6 * _spread(images, 1))
     windows = torch.where(_sometimes(images, 0.25), close, frame)

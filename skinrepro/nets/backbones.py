@@ -11,7 +11,7 @@ def is_pretrained(name: str) -> bool:
 
 
 def imagenet_weights(name: str) -> dict[str, Tensor]:
-    import timm
+    from skinrepro.nets.vision import timm
 
     try:
         return timm.create_model(name, pretrained=True).state_dict()

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from skinrepro.nets.augment import other_cameras, reframe
+from skinrepro.nets.augment import other_cameras, plain_skin, reframe
 from skinrepro.nets.backbones import imagenet_weights
 from skinrepro.nets.device import normalised
 from skinrepro.nets.network import Losses, Network, conv_block, jaccard_losses, resized, soft_jaccard
@@ -77,8 +77,14 @@ class Compact(Network):
         return F.interpolate(self.logit(features).float(), images.shape[-2:], mode="bilinear")
 
     def training_steps(self, images: Tensor, masks: Tensor) -> Iterator[Losses]:
+        if self.settings.plain_skin:
+            images, masks = plain_skin(images, masks, self.settings.plain_skin)
         images, masks = other_cameras(*(resized(part, self.settings.size) for part in reframe(images, masks)))
-        yield jaccard_losses(self(images), masks)
+        logits = self(images)
+        losses = jaccard_losses(logits, masks)
+        if self.settings.plain_skin:  # one bright spot is a false lesion, yet it hardly moves the other losses
+            losses["false alarm"] = 0.3 * (F.softplus(logits.amax((1, 2, 3))) * (masks.amax((1, 2, 3)) == 0)).mean()
+        yield losses
 
     def overlap(self, images: Tensor, masks: Tensor) -> Tensor:
         logits = resized(self(resized(images, self.settings.size)), (masks.shape[-1], masks.shape[-2]))

@@ -4,10 +4,8 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from typing import Any
 
-import timm
 import torch
 from torch import Tensor, nn
-from torchvision import ops
 
 from skinrepro.errors import UsageError
 from skinrepro.nets.backbones import imagenet_weights, is_pretrained
@@ -17,6 +15,7 @@ from skinrepro.nets.network import MIRRORS, Losses, Network, resized
 from skinrepro.nets.rcnn import RegionHead
 from skinrepro.nets.rpn import ProposalNetwork
 from skinrepro.nets.settings import DetectorSettings
+from skinrepro.nets.vision import ops, timm
 
 
 def _mirror_back(rows: Tensor, axes: tuple[int, ...], size: tuple[int, int]) -> Tensor:

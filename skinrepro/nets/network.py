@@ -50,10 +50,14 @@ def resized(batch: Tensor, size: tuple[int, int]) -> Tensor:
     return F.interpolate(batch, size[::-1], mode="bilinear", antialias=size[0] < batch.shape[-1])
 
 
-def mirrored_views(logits_of: Callable[[Tensor], Tensor], images: Tensor, mirrors: tuple = MIRRORS) -> Tensor:
-    """The lesion's probability as seen in each mirror image, turned back: (views, N, 1, H, W)."""
-    views = logits_of(torch.cat([images.flip(axes) for axes in mirrors])).sigmoid().chunk(len(mirrors))
-    return torch.stack([view.flip(axes) for view, axes in zip(views, mirrors, strict=True)])
+def mirrored_mean(logits_of: Callable[[Tensor], Tensor], images: Tensor, mirrors: tuple = MIRRORS) -> Tensor:
+    """The lesion's probability (N, 1, H, W), averaged over these mirror images."""
+    views = (
+        logits_of(torch.cat([images.flip(axes) if axes else images for axes in mirrors])).sigmoid().chunk(len(mirrors))
+    )
+    return sum(view.flip(axes) if axes else view for view, axes in zip(views, mirrors, strict=True)) / torch.tensor(
+        len(mirrors)
+    )
 
 
 def soft_jaccard(probability: Tensor, masks: Tensor) -> Tensor:

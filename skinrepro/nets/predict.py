@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+import cv2
 import numpy as np
 import torch
 
@@ -12,13 +13,14 @@ from skinrepro.files import SHIPPED_MODEL
 from skinrepro.images import Size, resize, scaled, size_of
 from skinrepro.nets import weights
 from skinrepro.nets.device import as_batch, autocast, precision
-from skinrepro.nets.network import MIRRORS, Network, mirrored_views
+from skinrepro.nets.network import MIRRORS, Network, mirrored_mean
 from skinrepro.outline import Outline
 
 if TYPE_CHECKING:
     from skinrepro.nets.skinnet import SkinNet
 
 NO_BOX = "no box: the whole image was used"
+THRESHOLD = 0.4  # of the default method; chosen on the validation images and fold 0
 
 
 def _load(path: Path, kind: str) -> Network:
@@ -77,10 +79,11 @@ class CompactSegmenter:
         """Each pixel's chance of being lesion (N, h, w), for images of one shape."""
         size = self._input_size(size_of(images[0]))
         batch = as_batch(np.stack([resize(image, size) for image in images]), self.network.device)
-        return mirrored_views(self.network, batch, mirrors).mean(0)[:, 0].cpu().numpy()
+        return mirrored_mean(self.network, batch, mirrors)[:, 0].cpu().numpy()
 
     def __call__(self, image: np.ndarray) -> Outline:
-        return Outline.of(resize(self.chances([image])[0], scaled(size_of(image), 256)))
+        chance = resize(self.chances([image])[0], scaled(size_of(image), 256))
+        return Outline.of(cv2.GaussianBlur(chance, (0, 0), 1.5), THRESHOLD)
 
 
 @cache

@@ -3,13 +3,12 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torchvision import ops
-from torchvision.models.detection._utils import BoxCoder
 
 from skinrepro.nets.boxes import is_box, jittered, widened
 from skinrepro.nets.network import Losses
 from skinrepro.nets.rpn import box_loss
 from skinrepro.nets.settings import DetectorSettings
+from skinrepro.nets.vision import BoxCoder, ops
 
 LESION_IOU = 0.5  # ours, as in Faster R-CNN: a region that overlaps the true box this much is a lesion
 _CODER = BoxCoder((10.0, 10.0, 5.0, 5.0))

@@ -5,12 +5,11 @@ import math
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torchvision import ops
-from torchvision.models.detection._utils import BoxCoder
 
 from skinrepro.nets.boxes import is_box
 from skinrepro.nets.network import Losses
 from skinrepro.nets.settings import DetectorSettings
+from skinrepro.nets.vision import BoxCoder, ops
 
 POSITIVE, NEUTRAL, NEGATIVE = 1, -1, 0
 _CODER = BoxCoder((1.0, 1.0, 1.0, 1.0))

@@ -73,6 +73,7 @@ class CompactSettings:
     widths: tuple[int, ...] = (96, 192, 384)  # must be the backbone's
     depths: tuple[int, ...] = (3, 3, 6)  # at most the backbone's
     decoder_width: int = 48
+    plain_skin: float = 0.0  # the chance that a training image is replaced by sharp skin with no lesion
     schedule: Schedule = Schedule()
 
 

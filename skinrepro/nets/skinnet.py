@@ -15,7 +15,7 @@ from skinrepro.nets.network import (
     Network,
     conv_block,
     jaccard_losses,
-    mirrored_views,
+    mirrored_mean,
     resized,
     soft_jaccard,
 )
@@ -98,11 +98,11 @@ class SkinNet(Network):
         """The lesion's probability over whole frames of `size`, read from `boxes` if they are given."""
         frame, mirrors = (images.shape[-1], images.shape[-2]), MIRRORS if self.settings.tidy else MIRRORS[:1]
         if boxes is None:
-            views = mirrored_views(self, resized(images, self.settings.size), mirrors)
-            return resized(views.mean(0), size or frame)
+            chance = mirrored_mean(self, resized(images, self.settings.size), mirrors)
+            return resized(chance, size or frame)
         windows = self.windows(boxes, images)
-        views = mirrored_views(self, box.crop(images, windows, self.settings.size), mirrors)
-        return box.paste(views.mean(0), windows, frame, size or frame)
+        chance = mirrored_mean(self, box.crop(images, windows, self.settings.size), mirrors)
+        return box.paste(chance, windows, frame, size or frame)
 
     def overlap(self, images: Tensor, masks: Tensor) -> Tensor:
         boxes = box.true_boxes(masks) if self.settings.crops else None

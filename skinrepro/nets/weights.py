@@ -8,11 +8,12 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
+from safetensors.torch import save as to_bytes
 from torch import Tensor
 
 from skinrepro.errors import InputError
-from skinrepro.files import atomic
+from skinrepro.files import write_bytes
 from skinrepro.nets import settings as kinds
 from skinrepro.nets.device import best_device
 from skinrepro.nets.network import Network
@@ -34,8 +35,7 @@ def build(settings: kinds.NetworkSettings) -> Network:
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], record: dict[str, Any]) -> None:
     plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    with atomic(path) as temporary:
-        save_file(plain, temporary, {"skinrepro": json.dumps({"format": FORMAT, **record})})
+    write_bytes(path, to_bytes(plain, {"skinrepro": json.dumps({"format": FORMAT, **record})}))
 
 
 def read_record(path: Path) -> dict[str, Any]:

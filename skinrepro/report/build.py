@@ -11,7 +11,7 @@ import pandas as pd
 from skinrepro.data.layouts import Sample
 from skinrepro.data.synthetic import phantom_dataset
 from skinrepro.errors import InputError
-from skinrepro.files import atomic, write_json, write_text
+from skinrepro.files import write_bytes, write_json, write_text
 from skinrepro.report.catalogue import ITEMS, SECTIONS
 from skinrepro.report.html import data_uri, write_page
 from skinrepro.report.results import TABLES, Results
@@ -30,12 +30,6 @@ _LATEX = {
 }
 
 
-def _write(path: Path, content: bytes) -> bytes:
-    with atomic(path) as temporary:
-        temporary.write_bytes(content)
-    return content
-
-
 def _write_table(stem: Path, table: pd.DataFrame, caption: str) -> None:
     write_csv(stem.with_suffix(".csv"), table.assign(data=caption))
     write_text(stem.with_suffix(".md"), f"{markdown(table)}\n\n{caption}\n")
@@ -47,7 +41,7 @@ def _write_table(stem: Path, table: pd.DataFrame, caption: str) -> None:
 def _picture(key: str, run: Run, samples: Sequence[Sample], caption: str, folder: Path) -> bytes:
     with matplotlib.rc_context(STYLE):
         figure = ITEMS[key].make(samples, run)
-        return _write(
+        return write_bytes(
             folder / "pictures" / f"{key}.jpg",
             rendered(captioned(figure, caption * (key != "vesal-fig-1")), "jpeg"),
         )
@@ -73,8 +67,8 @@ def _entry(key: str, results: Results, folder: Path | None) -> dict[str, Any]:
         figure = captioned(item.make(results), results.caption)
         image = rendered(figure, "png")
         if folder:
-            _write(folder / "charts" / f"{key}.png", image)
-            _write(folder / "charts" / f"{key}.pdf", rendered(figure, "pdf"))
+            write_bytes(folder / "charts" / f"{key}.png", image)
+            write_bytes(folder / "charts" / f"{key}.pdf", rendered(figure, "pdf"))
     return entry | {"image": image, "file": f"charts/{key}.png"}
 
 

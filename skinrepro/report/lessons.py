@@ -74,10 +74,10 @@ def labelling(scene: Scene, step: int, alpha: float) -> View:
 
 def anchor_labels(scene: Scene, patch: int, positive_iou: float) -> View:
     import torch
-    from torchvision.ops import box_iou
 
     from skinrepro.nets import rpn
     from skinrepro.nets.settings import DetectorSettings
+    from skinrepro.nets.vision import ops
 
     settings = DetectorSettings(anchor_patch=patch, positive_iou=positive_iou)
     stretch = np.array(size_of(scene.image) * 2, np.float32) / 512
@@ -93,18 +93,19 @@ def anchor_labels(scene: Scene, patch: int, positive_iou: float) -> View:
     text = "{} positive (blue), {} neutral, {} negative anchors.".format(*counts)
     return np.hstack(
         [left, drawing.box(right, box_of(scene.truth), drawing.GREEN)]
-    ), f"{text} Best IoU {box_iou(truth, anchors).max():.2f}."
+    ), f"{text} Best IoU {ops.box_iou(truth, anchors).max():.2f}."
 
 
 def suppression(scene: Scene, nms_iou: float) -> View:
     import torch
-    from torchvision.ops import box_iou, nms
+
+    from skinrepro.nets.vision import ops
 
     truth = box_of(scene.truth)
     shaken = truth + np.random.default_rng(0).normal(0, 0.16, (30, 4)) * np.tile(truth[2:] - truth[:2], 2)
     boxes = torch.tensor(shaken, dtype=torch.float32)
     kept, pictures = (
-        nms(boxes, box_iou(torch.tensor(truth)[None], boxes)[0].nan_to_num(), nms_iou).numpy(),
+        ops.nms(boxes, ops.box_iou(torch.tensor(truth)[None], boxes)[0].nan_to_num(), nms_iou).numpy(),
         [scene.image] * 2,
     )
     for number, box in enumerate(shaken):

@@ -2,6 +2,7 @@
 
 The image is cut into 8×8 tiles. A centre competes for the tiles that its search window touches, so the
 inner loop always runs over 64 adjacent numbers, which the compiler turns into vector instructions.
+Where superpixels are large, their centres are found from a sample; the last round assigns every pixel.
 """
 
 import cv2
@@ -15,6 +16,7 @@ from skinrepro.superpixels.connectivity import connect
 
 TILE = 8
 CELLS = TILE * TILE
+_SAMPLES = 12.5  # centres are found from a regular sample with at least so many pixels to a grid step
 
 
 def grid_seeds(size: Size, count: int) -> np.ndarray:
@@ -71,73 +73,77 @@ def _candidates(centres: np.ndarray, reach: np.ndarray, rows: int, columns: int)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _cluster(
-    tiles: np.ndarray,
-    columns: int,
-    centres: np.ndarray,
-    reach: np.ndarray,
-    weight: float,
-    rounds: int,
-    tolerance: float,
-) -> np.ndarray:
-    """k-means over tiles (T, 3, 64). Returns labels (T, 64); -1 where no centre reaches."""
-    cells = tiles.shape[2]
-    labels = np.full((len(tiles), cells), -1, np.int32)
-    sums = np.zeros((len(centres) + 1, 6), np.int64)  # the last row takes the unassigned pixels
-    pixels, best, winner = (
-        np.empty((5, cells), np.float32),
-        np.empty(cells, np.float32),
-        np.empty(cells, np.int32),
-    )
+def _assign(
+    tiles: np.ndarray, centres: np.ndarray, reach: np.ndarray, weight: float, labels: np.ndarray, sums: np.ndarray
+) -> None:
+    """Give each pixel of the tiles (rows, columns, 3, 64) its nearest centre, in `labels` (tiles, 64).
+
+    Each centre's `sums` (x, y, L, a, b, pixels) are kept up to date, unless that array is empty.
+    """
+    rows, columns, _, cells = tiles.shape
+    pixels, best, winner = np.empty((5, cells), np.float32), np.empty(cells, np.float32), np.empty(cells, np.int32)
     pixels[0], pixels[1] = np.arange(cells) % TILE, np.arange(cells) // TILE
     near, lightness = np.float32(weight), np.float32((100 / 255) ** 2)  # OpenCV stores L from 0 to 255
+    starts, members = _candidates(centres, reach, rows, columns)
+    for t, tile in enumerate(tiles.reshape(-1, 3, cells)):
+        left, top = t % columns * TILE, t // columns * TILE
+        for i in range(cells):
+            pixels[2, i], pixels[3, i], pixels[4, i] = tile[0, i], tile[1, i], tile[2, i]
+        for i in range(cells):
+            best[i], winner[i] = 1e30, labels[t, i]
+        for m in range(starts[t], starts[t + 1]):
+            k = members[m]
+            x, y = centres[k, 0] - np.float32(left), centres[k, 1] - np.float32(top)
+            light, a, b = centres[k, 2], centres[k, 3], centres[k, 4]
+            for i in range(cells):
+                dx, dy = pixels[0, i] - x, pixels[1, i] - y
+                dl, da, db = pixels[2, i] - light, pixels[3, i] - a, pixels[4, i] - b
+                distance = near * (dx * dx + dy * dy) + lightness * dl * dl + da * da + db * db
+                closer = distance < best[i]
+                winner[i] = k if closer else winner[i]
+                best[i] = distance if closer else best[i]
+        if len(sums):
+            _transfer(tile, left, top, labels[t], winner, sums)
+        for i in range(cells):
+            labels[t, i] = winner[i]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _transfer(tile: np.ndarray, left: int, top: int, old: np.ndarray, new: np.ndarray, sums: np.ndarray) -> None:
+    """Move the pixels that changed centre from one row of sums to another. After a few rounds, few do."""
+    changed = np.uint64(0)  # one bit a pixel
+    for n in range(len(new)):
+        changed |= np.uint64(new[n] != old[n]) << np.uint64(n)
+    while changed:
+        i = np.int64(trailing_zeros(changed))  # type: ignore
+        changed &= changed - np.uint64(1)
+        values = left + i % TILE, top + i // TILE, np.int64(tile[0, i]), np.int64(tile[1, i]), np.int64(tile[2, i]), 1
+        for c in range(6):
+            sums[old[i], c] -= values[c]
+            sums[new[i], c] += values[c]
+
+
+def _tiled(lab: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The image as tiles, and labels for them: -1 until a centre reaches a pixel."""
+    padded = cv2.copyMakeBorder(lab, 0, -lab.shape[0] % TILE, 0, -lab.shape[1] % TILE, cv2.BORDER_REPLICATE)
+    rows, columns = padded.shape[0] // TILE, padded.shape[1] // TILE
+    tiles = np.empty((rows, columns, 3, TILE), np.uint64)  # a tile's row of 8 bytes moves as one number
+    for c, plane in enumerate(cv2.split(padded)):
+        tiles[:, :, c] = plane.view(np.uint64).reshape(rows, TILE, columns).transpose(0, 2, 1)
+    return tiles.view(np.uint8), np.full((rows * columns, CELLS), -1, np.int32)
+
+
+def _k_means(
+    lab: np.ndarray, centres: np.ndarray, reach: np.ndarray, weight: float, rounds: int, rest_px: float
+) -> None:
+    """Move the centres to the means of their pixels, until they move less than `rest_px` on average."""
+    (tiles, labels), sums = _tiled(lab), np.zeros((len(centres) + 1, 6), np.int64)  # the last row is label -1's
     for _ in range(rounds):
-        starts, members = _candidates(centres, reach, len(tiles) // columns, columns)
-        for t in range(len(tiles)):
-            left, top = t % columns * TILE, t // columns * TILE
-            for i in range(cells):
-                pixels[2, i], pixels[3, i], pixels[4, i] = tiles[t, 0, i], tiles[t, 1, i], tiles[t, 2, i]
-            for i in range(cells):
-                best[i], winner[i] = 1e30, labels[t, i]
-            for m in range(starts[t], starts[t + 1]):
-                k = members[m]
-                x, y = centres[k, 0] - np.float32(left), centres[k, 1] - np.float32(top)
-                light, a, b = centres[k, 2], centres[k, 3], centres[k, 4]
-                for i in range(cells):
-                    dx, dy = pixels[0, i] - x, pixels[1, i] - y
-                    dl, da, db = pixels[2, i] - light, pixels[3, i] - a, pixels[4, i] - b
-                    distance = near * (dx * dx + dy * dy) + lightness * dl * dl + da * da + db * db
-                    closer = distance < best[i]
-                    winner[i] = k if closer else winner[i]
-                    best[i] = distance if closer else best[i]
-            changed = np.uint64(0)  # one bit a pixel: only those that changed centre move the sums
-            for i in range(cells):
-                changed |= np.uint64(winner[i] != labels[t, i]) << np.uint64(i)
-            while changed:
-                i = np.int64(trailing_zeros(changed))  # type: ignore
-                changed &= changed - np.uint64(1)
-                old, new = labels[t, i], winner[i]
-                labels[t, i] = new
-                values = (
-                    left + i % TILE,
-                    top + i // TILE,
-                    np.int64(tiles[t, 0, i]),
-                    np.int64(tiles[t, 1, i]),
-                    np.int64(tiles[t, 2, i]),
-                    1,
-                )
-                for c in range(6):
-                    sums[old, c] -= values[c]
-                    sums[new, c] += values[c]
-        moved = 0.0
-        for k in range(len(centres)):
-            if sums[k, 5]:
-                moved += np.hypot(sums[k, 0] / sums[k, 5] - centres[k, 0], sums[k, 1] / sums[k, 5] - centres[k, 1])
-                for c in range(5):
-                    centres[k, c] = sums[k, c] / sums[k, 5]
-        if moved < tolerance * len(centres):
+        _assign(tiles, centres, reach, weight, labels, sums)
+        before = centres[:, :2].copy()
+        np.divide(sums[:-1, :5], sums[:-1, 5:], out=centres, where=sums[:-1, 5:] > 0, casting="unsafe")
+        if np.hypot(*(centres[:, :2] - before).T).mean() < rest_px:
             break
-    return labels
 
 
 def _reach(seeds: np.ndarray, size: Size, step: float) -> np.ndarray:
@@ -185,13 +191,14 @@ def slic(
     step = float(np.sqrt(width * height / len(points)))
     reach = np.full(len(points), step) if seeds is None else _reach(points, size, step)
     lab = cv2.cvtColor(image, cv2.COLOR_RGB2Lab)
-    padded = cv2.copyMakeBorder(lab, 0, -height % TILE, 0, -width % TILE, cv2.BORDER_REPLICATE)
-    rows, columns = padded.shape[0] // TILE, padded.shape[1] // TILE
-    tiles = np.empty((rows, columns, 3, TILE), np.uint64)  # a tile's row of 8 bytes moves as one number
-    for c, plane in enumerate(cv2.split(padded)):
-        tiles[:, :, c] = plane.view(np.uint64).reshape(rows, TILE, columns).transpose(0, 2, 1)
-    flat = tiles.view(np.uint8).reshape(-1, 3, CELLS)
-    weight = (compactness / step) ** 2
-    labels = _cluster(flat, columns, _settle(lab, points), reach, weight, max_iterations, tolerance * step)
-    labels = labels.reshape(rows, columns, TILE, TILE).transpose(0, 2, 1, 3).reshape(rows * TILE, -1)
-    return connect(np.ascontiguousarray(labels[:height, :width]), int(step * step / 4))
+    centres, weight = _settle(lab, points), (compactness / step) ** 2
+    stride = max(min(int(step / _SAMPLES), min(size) // TILE), 1)
+    centres[:, :2] /= stride
+    sample = cv2.resize(lab, None, fx=1 / stride, fy=1 / stride, interpolation=cv2.INTER_NEAREST) if stride > 1 else lab
+    _k_means(sample, centres, reach / stride, weight * stride**2, max_iterations - 1, tolerance * step / stride)
+    centres[:, :2] *= stride
+    tiles, labels = _tiled(lab)
+    _assign(tiles, centres, reach, weight, labels, np.empty((0, 6), np.int64))
+    rows = labels.view(f"V{4 * TILE}").reshape(*tiles.shape[:2], TILE).transpose(0, 2, 1).copy()
+    labels = rows.view(np.int32).reshape(len(tiles) * TILE, -1)[:height, :width]
+    return connect(np.ascontiguousarray(labels), int(step * step / 4))

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
-from skinrepro.files import PACKAGE, atomic
+from skinrepro.files import PACKAGE, write_bytes
 from skinrepro.images import resize, size_of
 from skinrepro.masks import box_of
 from skinrepro.outline import Outline
@@ -24,6 +24,7 @@ from skinrepro.superpixels.settings import REFINED
 from skinrepro.superpixels.trees import chance_of_lesion, fit_trees
 
 SHIPPED = PACKAGE / "weights" / "lf-slic-refined.safetensors"
+THRESHOLD = 0.4  # chosen on the validation images and fold 0
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,7 @@ class Voters:
     second: np.ndarray
 
     def save(self, path: Path) -> None:
-        with atomic(path) as temporary:
-            save_file({"first": self.first, "second": self.second}, temporary, {"format": "1"})
+        write_bytes(path, save({"first": self.first, "second": self.second}, {"format": "1"}))
 
     def vote(self, scene: Scene) -> np.ndarray:
         """Each superpixel's chance of being lesion."""
@@ -59,7 +59,7 @@ def pixel_level(scene: Scene, chance: np.ndarray) -> np.ndarray:
 
 
 def refined_level(image: np.ndarray, voters: Voters | None = None) -> np.ndarray:
-    """A smooth map, at the working size, that is above 0.5 in the lesion."""
+    """A smooth map, at the working size, of each pixel's chance of being lesion."""
     scene = Scene.of(image, REFINED)
     return pixel_level(scene, (voters or shipped_voters()).vote(scene))
 
@@ -76,19 +76,22 @@ def _reframed(image: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> 
     return [(resize(image[crop], size_of(mask)), resize(mask[crop], size_of(mask))) for crop in crops]
 
 
-def fit_voters(images: np.ndarray, masks: np.ndarray, trees: int = 150) -> Voters:
+def fit_voters(images: np.ndarray, masks: np.ndarray, trees: int = 300) -> Voters:
     """Fit both sets of trees. The second learns from first guesses on images that the guesser had not seen."""
     rng = np.random.default_rng(0)
-    views = [view for image, mask in zip(images, masks, strict=True) for view in _reframed(image, mask, rng)]
+    framings = [_reframed(image, mask, rng) for image, mask in zip(images, masks, strict=True)]
+    views = [(*view, 0.3 if number else 1.0) for framing in framings for number, view in enumerate(framing)]
     scenes = each(lambda view: Scene.of(view[0], REFINED), views, "superpixels")
     firsts, lesion, weights = each(first_cues, scenes, "cues"), [], []
-    for scene, (_, mask) in zip(scenes, views, strict=True):
+    for scene, (_, mask, importance) in zip(scenes, views, strict=True):
         share = means_over(scene.graph.labels, working_copy(mask, REFINED)[..., None].astype(np.float32))[:, 0]
         lesion.append(share > 0.5)
-        weights.append(scene.graph.areas / ((mask.mean() or 1) + 0.05) ** 0.75)  # as Jaccard does, favour small lesions
+        # As the Jaccard does, give a pixel more weight where the lesion is small.
+        weights.append(importance * scene.graph.areas / ((mask.mean() or 1) + 0.05) ** 0.75)
 
     def fit(cues: list[np.ndarray], part: slice, count: int) -> np.ndarray:
-        rows, labels, weighting = (np.concatenate(values[part]) for values in (cues, lesion, weights))
+        # Neighbouring superpixels say much the same, so a third of them is enough.
+        rows, labels, weighting = (np.concatenate(values[part])[::3] for values in (cues, lesion, weights))
         return fit_trees(rows, labels, weighting, count)
 
     halves = [fit(firsts, slice(start, None, 2), trees // 2) for start in (1, 0)]
@@ -101,4 +104,4 @@ def fit_voters(images: np.ndarray, masks: np.ndarray, trees: int = 150) -> Voter
 
 
 def refined_outline(image: np.ndarray, voters: Voters | None = None) -> Outline:
-    return Outline.of(refined_level(image, voters).clip(0, 1), 0.4)
+    return Outline.of(refined_level(image, voters).clip(0, 1), THRESHOLD)

@@ -3,7 +3,7 @@ import torch
 from torchvision import ops
 
 from skinrepro.nets import boxes, rpn
-from skinrepro.nets.augment import augment, other_cameras, reframe
+from skinrepro.nets.augment import augment, other_cameras, plain_skin, reframe
 from skinrepro.nets.detector import Detector
 from skinrepro.nets.rcnn import bilinear_crops
 from skinrepro.nets.settings import DetectorSettings, SkinNetSettings
@@ -83,6 +83,15 @@ def test_paste_undoes_crop(seed):
     assert torch.equal(
         boxes.paste(boxes.crop(masks, windows, (200, 200)), windows, (96, 64), (96, 64)) > 0.5, masks > 0.5
     )
+
+
+def test_plain_skin_holds_no_lesion():
+    torch.manual_seed(0)
+    masks = torch.zeros(32, 1, 64, 96)
+    masks[..., 28:36, 44:52] = 1
+    images, masks = plain_skin(1 - masks.expand(-1, 3, -1, -1), masks, 1.0)
+    emptied = masks.amax((1, 2, 3)) == 0
+    assert emptied.any() and images[emptied].min() > 0.99 and (images[~emptied].amin((1, 2, 3)) == 0).all()
 
 
 def test_augmentation_moves_images_and_masks_together():

@@ -1,0 +1,48 @@
+"""Print a Markdown table of the kit's times beside its peers'. Run it on a quiet machine."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.races import GROUPS, Inputs
+from skinrepro.change.growth import follow_up
+from skinrepro.change.pairs import read_pairs
+from skinrepro.data.layouts import open_dataset
+from skinrepro.data.phantoms import phantom
+from skinrepro.experiments.scoring import spread_out
+from skinrepro.images import write_image
+from skinrepro.report.style import markdown
+
+
+def _phantoms(folder: Path) -> list[tuple[Path, Path]]:
+    """Write synthetic originals, and return synthetic pairs."""
+    pairs = [(folder / f"{seed}a.jpg", folder / f"{seed}b.jpg") for seed in range(4)]
+    for seed, (before, after) in enumerate(pairs):
+        large, small = phantom(seed, (3008, 2000)), phantom(seed, (600, 450))
+        write_image(folder / "data" / "images" / f"{seed}.jpg", large.image)
+        write_image(folder / "data" / "masks" / f"{seed}.png", large.mask)
+        write_image(before, small.image)
+        write_image(after, follow_up(small.image, small.mask, 1.1).image)
+    return pairs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", help="a dataset of full-size images; default: phantoms")
+    parser.add_argument("--pairs", type=Path, help="a table of pairs; default: phantoms")
+    parser.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS))
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        pairs = [] if options.data and options.pairs else _phantoms(scratch)
+        pairs = [(p.before.path, p.after.path) for p in read_pairs(options.pairs)][3::8] if options.pairs else pairs
+        inputs = Inputs(spread_out(open_dataset(options.data or scratch / "data").samples, 10), pairs, scratch)
+        rows = pd.DataFrame([row for group in options.only for row in GROUPS[group](inputs)])
+    digits = {"kit ms": 1, "peer ms": 1, "ratio": 1, "peak MB": 0}
+    print(markdown(rows.round(digits).astype(object).fillna("")))
+
+
+if __name__ == "__main__":
+    main()
