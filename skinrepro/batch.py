@@ -11,7 +11,7 @@ import pandas as pd
 
 from skinrepro import drawing
 from skinrepro.errors import InputError, UsageError
-from skinrepro.files import fingerprint
+from skinrepro.files import at_home
 from skinrepro.images import (
     read_tag,
     shrink,
@@ -30,13 +30,13 @@ from skinrepro.sheets import as_text, read_csv, write_csv
 class _Job:
     source: Path
     mask: Path
-    tag: str  # stored in the mask: digests of its photograph's place and of its content
+    tag: str  # stored in the mask: a digest of its photograph
 
 
 def _tag(source: Path) -> str:
     try:
         with source.open("rb") as file:
-            return f"{fingerprint(str(source.resolve()))} {hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
     except OSError:
         return ""  # reported when the picture is read
 
@@ -44,7 +44,7 @@ def _tag(source: Path) -> str:
 def _is_free(mask: Path, tag: str) -> bool:
     """A name may be used if nothing has it but an earlier result for the same photograph."""
     try:
-        return not mask.exists() or bool(set(read_tag(mask).split()) & set(tag.split()))
+        return not mask.exists() or read_tag(mask) == tag
     except InputError:
         return False
 
@@ -106,7 +106,7 @@ def segment_files(
     """
     checked_scale(mm_per_pixel)
     folder, sources = (
-        Path(out).expanduser().absolute(),
+        at_home(out).absolute(),
         photographs([paths] if isinstance(paths, str | Path) else paths),
     )
     earlier, find, jobs = (
@@ -117,6 +117,7 @@ def segment_files(
     results = each(lambda job: _segment(job, find, mm_per_pixel), jobs, "segmenting")
     starts = [{"image": str(job.source), "method": method, "mask": ""} for job in jobs]
     rows = pd.DataFrame([start | result for start, result in zip(starts, results, strict=True)])
-    kept = earlier[~earlier["image"].isin(rows["image"]) & ~earlier["mask"].isin(rows["mask"].map(as_text))]
+    retried = earlier["mask"].isna() & earlier["image"].isin(rows["image"])
+    kept = earlier[~retried & ~earlier["mask"].isin(rows["mask"].map(as_text))]
     write_csv(folder / "measurements.csv", pd.concat([kept, rows]) if len(kept) else rows)
     return rows

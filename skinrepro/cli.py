@@ -4,6 +4,7 @@ Exit status: 0 when every input was handled, 1 when some could not be, 2 for a w
 """
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from skinrepro.errors import InputError, UsageError
 
 
 def _place(text: str) -> Path:
-    return Path(text).expanduser()
+    return Path(os.path.expanduser(text))  # noqa: PTH111
 
 
 def _reproducing(add: Any) -> None:
@@ -98,6 +99,8 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack some letters of a file's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = parser().parse_args(arguments)
     from skinrepro import commands
 

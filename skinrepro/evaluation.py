@@ -46,7 +46,8 @@ def _masks_in(place: Path) -> dict[str, list[Path]]:
     pictures = [p for p in find_pictures(place) if not is_by_product(p)] if place.is_dir() else [place]
     by_id = defaultdict(list)
     for path in list(filter(is_mask, pictures)) or pictures:
-        by_id[mask_id(path)].append(path)
+        name = Path(mask_id(path) + path.suffix)  # a photograph's own name may end like a mask's
+        by_id[mask_id(name)].append(path)
     return by_id
 
 

@@ -21,6 +21,11 @@ def bundled(name: str) -> Path:
     return installed if installed.is_dir() else PACKAGE.parent / name
 
 
+def at_home(path: str | Path) -> Path:
+    """Expand a leading ~. Path's own method would raise on a file called ~mole.jpg."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def cache_folder() -> Path:
     """Where resized images and phantoms are kept. It can be deleted at any time."""
     return Path(os.environ.get("SKINREPRO_CACHE") or platformdirs.user_cache_dir("skinrepro"))

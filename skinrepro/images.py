@@ -7,7 +7,7 @@ boxes are (left, top, right, bottom) in pixel edges, and a `Size` is (width, hei
 import io
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import cv2
@@ -58,7 +58,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise InputError(f"{path}: no such file.") from error
     except UnidentifiedImageError as error:
         raise InputError(f"{path}: not a picture. Expected JPEG, PNG, BMP, TIFF or WebP.") from error
-    except (OSError, SyntaxError, ValueError, ImageCms.PyCMSError) as error:
+    except (OSError, SyntaxError, ValueError) as error:
         raise InputError(f"{path}: cannot be read ({error}). Copy or export it again.") from error
 
 
@@ -77,11 +77,11 @@ def _to_srgb(picture: Image.Image) -> Image.Image:
         black = Image.new("RGBA", picture.size, "black")
         picture = Image.alpha_composite(black, picture.convert("RGBA")).convert("RGB")
     if profile and picture.mode in ("RGB", "CMYK"):
-        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        fits = source.profile.xcolor_space.strip() == picture.mode
-        if fits and "sRGB" not in (source.profile.profile_description or ""):
-            target = ImageCms.createProfile("sRGB")
-            picture = ImageCms.profileToProfile(picture, source, target, outputMode="RGB") or picture
+        with suppress(OSError, ImageCms.PyCMSError):  # viewers, too, ignore a damaged or unfitting profile
+            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            if "sRGB" not in (source.profile.profile_description or ""):
+                target = ImageCms.createProfile("sRGB")
+                picture = ImageCms.profileToProfile(picture, source, target, outputMode="RGB") or picture
     return picture if picture.mode == "RGB" else picture.convert("RGB")
 
 
@@ -107,24 +107,33 @@ def read_image(path: str | Path, at_least: int | None = None) -> np.ndarray:
 def read_mask(path: str | Path, of: Path | None = None) -> np.ndarray:
     """Read a mask saved as 0/1, 0/255, 1-bit, in colour or as a JPEG. Bright is lesion.
 
-    `of` names the mask's image. If that image is turned by an EXIF tag and the mask fits only its
-    stored pixels, the mask is turned with it.
+    `of` names the mask's image. If an EXIF tag turns that image, the mask may have been drawn on it as
+    shown or as stored. The size tells which, or else the way in which the mask stands out from the rest.
     """
     with _opened(Path(path)) as picture:
         ImageOps.exif_transpose(picture, in_place=True)
-        if of is not None:
-            with _opened(of) as image:
-                if picture.size == image.size != _upright_size(image):
-                    picture.getexif()[ExifTags.Base.Orientation] = image.getexif()[ExifTags.Base.Orientation]
-                    ImageOps.exif_transpose(picture, in_place=True)
         plain = picture.mode in ("1", "L") and not picture.has_transparency_data
-        return as_mask(np.asarray(picture) if plain else _to_srgb(picture))
+        mask = as_mask(np.asarray(picture) if plain else _to_srgb(picture))
+    if of is None:
+        return mask
+    with _opened(of) as image:
+        orientation, size = image.getexif().get(ExifTags.Base.Orientation, 1), _upright_size(image)
+    if orientation == 1:
+        return mask
+    stored = Image.fromarray(mask)
+    stored.getexif()[ExifTags.Base.Orientation] = orientation
+    turned = np.array(ImageOps.exif_transpose(stored))
+    if turned.shape != mask.shape:
+        return turned if size_of(turned) == size else mask
+    grey = resize(read_image(of, at_least=64), (64, 64)).mean(axis=2)
+    standing_out = [abs(((grey - grey.mean()) * resize(option, (64, 64))).sum()) for option in (mask, turned)]
+    return turned if standing_out[1] > 1.05 * standing_out[0] else mask
 
 
 def as_mask(pixels: np.ndarray | Image.Image) -> np.ndarray:
     """A bool mask from one of any depth, in grey or in colour."""
     values = np.asarray(pixels)
-    values = values.max(axis=2) if values.ndim == 3 else values
+    values = values[..., :3].max(axis=2) if values.ndim == 3 else values
     if values.dtype.kind == "f":
         return values > values.max() / 2
     return values > (int(values.max()) + 1) * 128 // 257  # 0 for a 0/1 mask; about 128 for a 0/255 one
@@ -173,6 +182,8 @@ def resize(pixels: np.ndarray, size: Size) -> np.ndarray:
         return pixels
     if pixels.dtype == bool:
         return resize(pixels.astype(np.uint8) * 255, size) > 127
+    if pixels.ndim == 3 and pixels.shape[2] > 4:  # the most channels that OpenCV averages
+        return np.dstack([resize(pixels[..., :4], size), resize(pixels[..., 4:], size)])
     while pixels.shape[1] >= 4 * size[0] and pixels.shape[0] >= 4 * size[1]:  # halving has a fast path
         pixels = cv2.resize(pixels, (pixels.shape[1] // 2, pixels.shape[0] // 2))
     shrinking = size[0] * size[1] < pixels.shape[0] * pixels.shape[1]

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from skinrepro.errors import UsageError
-from skinrepro.files import stamp
+from skinrepro.files import at_home, stamp
 from skinrepro.images import resize, shrink
 from skinrepro.metrics import score
 from skinrepro.outline import Outline
@@ -79,7 +79,7 @@ def _weight_files(method: str, weights: str | Path | None, fold: int) -> list[Pa
                 f"{method} ships no weights. Give --weights RUN, a folder that `skinrepro reproduce` made."
             )
         return []
-    place, networks = Path(weights).expanduser(), NETWORKS.get(method, ("compact",))
+    place, networks = at_home(weights), NETWORKS.get(method, ("compact",))
     paths = [place] if place.is_file() and len(networks) == 1 else [weights_file(place, n, fold) for n in networks]
     for path in paths:
         if not path.is_file():

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from skinrepro.errors import InputError
+from skinrepro.files import at_home
 from skinrepro.images import MIN_SIDE, Size, as_image, find_pictures, picture_size, read_image, shrink, size_of
 
 LONG_SIDE = 768  # no segmentation method looks closer than this
@@ -16,7 +17,7 @@ _NOT_A_PHOTOGRAPH = re.compile(r"(_(segmentation|superpixels|overlay)|^IMD\d+_(l
 def photographs(paths: Iterable[str | Path]) -> list[Path]:
     """The files named, and the photographs in the folders named: not their masks, nor the kit's own outputs."""
     found: dict[Path, None] = {}
-    for path in (Path(path).expanduser().absolute() for path in paths):
+    for path in (at_home(path).absolute() for path in paths):
         inside = [
             picture
             for picture in (find_pictures(path) if path.is_dir() else [])

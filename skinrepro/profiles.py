@@ -70,9 +70,9 @@ _PAPER: dict[str, NetworkSettings] = {
     "compact": _FINISH,
 }
 _CPU: dict[str, NetworkSettings] = {
-    "detector": scaled(_DETECTOR, 5, size=(256, 192), training_regions=4, proposals=8),
+    "detector": scaled(_DETECTOR, 4, size=(256, 192), training_regions=4, proposals=8),
     "detector-tuned": scaled(_DETECTOR_TUNED, 20, size=(192, 144)),
-    "skinnet": scaled(_SKINNET, 14, size=(96, 72), dilations=_NEAR),
+    "skinnet": scaled(_SKINNET, 8, size=(96, 72), dilations=_NEAR),
     "skinnet-crops": scaled(_CROPS, 16, size=(64, 64), dilations=_NEAR),
     "skinnet-tuned": scaled(_SKINNET_TUNED, 40, size=(96, 72), dilations=_NEAR),
     "skinnet-crops-tuned": scaled(_CROPS_TUNED, 36, size=(80, 80), dilations=_NEAR),

@@ -12,7 +12,7 @@ from typing import Any
 from unittest.mock import patch
 
 from skinrepro.errors import InputError, UsageError
-from skinrepro.files import PACKAGE, bundled, fingerprint, read_json, stamp, write_json
+from skinrepro.files import PACKAGE, at_home, bundled, fingerprint, read_json, stamp, write_json
 from skinrepro.profiles import profile_named
 
 _PATHS = (
@@ -46,7 +46,7 @@ def _typed(name: str, value: Any, defaults: Mapping[str, Any]) -> Any:
     except (KeyError, ValueError):
         raise UsageError(f"{name} is {value!r}; expected a value of type {kind.__name__}.") from None
     if typed and name in (*_PATHS, "out", "download_to"):
-        typed = str(Path(value).expanduser().resolve())
+        typed = str(at_home(value).resolve())
         if name in _PATHS and not Path(str(typed)).exists():
             raise UsageError(f"{name} is {typed}, which does not exist.")
     return typed

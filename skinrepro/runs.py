@@ -13,7 +13,7 @@ import pandas as pd
 from skinrepro.data import check, synthetic
 from skinrepro.data.layouts import FOLDS, Dataset, open_dataset
 from skinrepro.errors import InputError, UsageError
-from skinrepro.files import read_json, write_json
+from skinrepro.files import at_home, read_json, write_json
 from skinrepro.images import picture_size
 from skinrepro.methods import weights_file
 from skinrepro.nets.settings import NetworkSettings
@@ -102,7 +102,7 @@ class Run:
         dataset = _dataset(data, tuple(counts))
         _require_trainable(dataset, folds or chosen.folds)
         inputs = {"profile": profile, "dataset": dataset.name, "fingerprint": dataset.fingerprint()}
-        inputs |= {"data": str(Path(data).expanduser().resolve()) if data else ""}
+        inputs |= {"data": str(at_home(data).resolve()) if data else ""}
         inputs |= {"seed": seed, "folds": folds or chosen.folds, "at_most": counts}  # type: ignore[dict-item]
         _clear_stale(folder, inputs)
         record = {"format": FORMAT, **inputs, "synthetic": not data, "image_size": _image_size(dataset)}
@@ -175,7 +175,8 @@ def _clear_stale(folder: Path, inputs: dict[str, Any]) -> None:
             raise UsageError(f"{folder} holds files that a run would overwrite, and is no run. Choose another folder.")
         return
     earlier = read_record(folder)
-    if any(earlier[name] != inputs[name] for name in ("profile", "dataset")):
+    moved = earlier["dataset"] == "isic2017" and not Path(earlier["data"]).exists()  # the same images, elsewhere
+    if any(earlier[name] != inputs[name] for name in ("profile", "dataset", *(() if moved else ("data",)))):
         raise UsageError(f"{folder} holds another run ({caption(earlier)}). Choose another folder, or delete that one.")
     if any(earlier[name] != value for name, value in inputs.items()):
         for name in ("results", "figures"):

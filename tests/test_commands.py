@@ -40,9 +40,9 @@ def test_nothing_is_overwritten_or_segmented_twice(cli, photo, drawn):
 
 
 def test_a_later_call_keeps_the_results_of_an_earlier_one(cli, photo, drawn, tmp_path):
-    write_image(other := tmp_path / "june" / "mole.png", drawn.image[::-1])
-    for path in (photo, other):
-        cli("segment", path, "--out", tmp_path / "out", "--method", "otsu")
+    for image in (drawn.image, drawn.image[::-1]):  # a camera uses its file names again
+        write_image(photo, image)
+        cli("segment", photo, "--out", tmp_path / "out", "--method", "otsu")
     assert list(pd.read_csv(tmp_path / "out" / "measurements.csv")["mask"]) == [
         "mole_segmentation.png",
         "mole-2_segmentation.png",
@@ -65,9 +65,9 @@ def test_a_wrong_call_exits_with_2(cli, photo, tmp_path, wrong):
 
 
 def test_evaluate_pairs_by_id_and_names_what_is_missing(cli, drawn, tmp_path):
-    for name in "abc":
+    for name in ("a", "b", "c_lesion"):
         write_image(tmp_path / "truth" / f"{name}_segmentation.png", drawn.mask)
-    write_image(tmp_path / "found" / "c.png", resize(drawn.mask, (256, 192)))
+    write_image(tmp_path / "found" / "c_lesion.png", resize(drawn.mask, (256, 192)))
     write_image(tmp_path / "found" / "B.png", drawn.mask & False)
     status, said = cli("evaluate", tmp_path / "found", tmp_path / "truth", "--out", tmp_path / "scores.csv")
     assert status == 1 and "a: no prediction" in said

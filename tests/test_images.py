@@ -39,10 +39,11 @@ def test_isics_tags_are_ignored(tmp_path, drawn):
 
 
 @pytest.mark.parametrize("stored", [False, True])
-def test_a_mask_follows_its_turned_image(tmp_path, drawn, stored):
-    picture, exif = turned(drawn.image)
+@pytest.mark.parametrize("orientation", [3, 6])
+def test_a_mask_follows_its_turned_image(tmp_path, drawn, stored, orientation):
+    picture, exif = turned(drawn.image, orientation)
     picture.save(tmp_path / "a.jpg", exif=exif)
-    Image.fromarray(np.rot90(drawn.mask, int(stored))).save(tmp_path / "m.png")
+    (turned(drawn.mask, orientation)[0] if stored else Image.fromarray(drawn.mask)).save(tmp_path / "m.png")
     assert np.array_equal(read_mask(tmp_path / "m.png", of=tmp_path / "a.jpg"), drawn.mask)
 
 
@@ -62,6 +63,11 @@ def test_an_icc_profile_is_applied(tmp_path):
     swapped = swapped.replace("sRGB".encode("utf-16-be"), "sBGR".encode("utf-16-be"))
     Image.new("RGB", (20, 20), (200, 100, 20)).save(tmp_path / "a.png", icc_profile=swapped)
     assert np.allclose(read_image(tmp_path / "a.png")[0, 0], (20, 100, 200), atol=2)
+
+
+def test_a_damaged_icc_profile_is_ignored(tmp_path, drawn):
+    Image.fromarray(drawn.image).save(tmp_path / "a.png", icc_profile=b"junk" * 50)
+    assert np.array_equal(read_image(tmp_path / "a.png"), drawn.image)
 
 
 def test_sixteen_bit_grey(tmp_path, drawn):

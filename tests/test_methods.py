@@ -28,6 +28,12 @@ def test_every_method_keeps_the_contract(method, drawn, request):
         assert not skinrepro.segment(np.full((90, 120, 3), level, np.uint8), method, weights).any()
 
 
+@pytest.mark.parametrize("method", [*BEST, "lf-slic"])
+def test_any_shape_of_picture(method, drawn):
+    for size in np.random.default_rng(0).integers(200, 600, (12, 2)).tolist():
+        assert score(skinrepro.segment(resize(drawn.image, size), method), resize(drawn.mask, size))["JI"] > 0.5
+
+
 @pytest.mark.parametrize("method", BEST)
 def test_artifacts_and_size_do_not_matter(method):
     large = phantom(5, (1600, 1200), ("hair", "bubbles", "ruler", "vignette"))

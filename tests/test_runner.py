@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 
 import nbformat
@@ -97,6 +98,7 @@ def test_changed_data_leaves_no_stale_result(tmp_path, small_dataset):
 def test_another_run_or_a_strangers_folder_is_never_overwritten(tmp_path, small_dataset):
     Run.start(tmp_path / "run", "cpu", str(small_dataset))
     (tmp_path / "mine" / "figures").mkdir(parents=True)
-    for folder in ("run", "mine"):
+    other = shutil.copytree(small_dataset, tmp_path / "clinic" / "own")
+    for folder, profile, data in (("run", "demo", small_dataset), ("run", "cpu", other), ("mine", "demo", other)):
         with pytest.raises(InputError, match="another folder"):
-            Run.start(tmp_path / folder, "demo", str(small_dataset))
+            Run.start(tmp_path / folder, profile, str(data))

@@ -116,13 +116,16 @@ def _contrast(labs: np.ndarray, covers: np.ndarray, in_view: np.ndarray) -> floa
 
 
 def _with_new_pigment(labs: np.ndarray, covers: np.ndarray, in_view: np.ndarray, contrast: float) -> np.ndarray:
-    """Add to the second lesion any broad patch beside it that has clearly darkened, whatever the network thinks.
+    """Add to the second lesion any broad patch beside it that has clearly darkened or reddened.
 
     The reverse is not done: a shadow in the first picture must not be able to hide growth.
     """
     width, difference = max(diameter(covers[0] > 0.5) / 25, 4), labs[1] - labs[0]
-    darker = (np.linalg.norm(difference, axis=2) > max(10, 0.25 * contrast)) & (difference[..., 0] < -5)
-    broad = grow(grow(darker & in_view & (covers[0] < 0.5), -width), width)  # hairs are not
+    distance, skin = np.linalg.norm(difference, axis=2), in_view & (covers[0] < 0.5)
+    usual = np.percentile(distance[skin], 30) if skin.any() else np.inf  # how much unchanged skin differs
+    clear = distance > np.clip(3.5 * usual, 3.5, max(10, 0.25 * contrast))
+    deeper = difference[..., 1] - difference[..., 0] > 0.5 * distance  # darker, or redder
+    broad = grow(grow(clear & deeper & skin, -width), width)  # hairs are not
     pieces = cv2.connectedComponents(broad.astype(np.uint8))[1]
     beside = np.setdiff1d(pieces[grow(covers[1] > 0.5, 2)], [0])
     return np.array([covers[0], np.maximum(covers[1], np.isin(pieces, beside))])

@@ -32,7 +32,8 @@ CUT = "growth can't be measured: too much of the border lies outside one of the 
 class Comparison:
     """A row of changes.csv, and the transform. Growth is positive; None means not measured.
 
-    The diameter is that of the circle of equal area. An uncertainty is the half-width of a 95% interval.
+    The diameter is that of the circle of equal area. An uncertainty is the half-width of an interval
+    that holds the truth about nine times in ten.
     """
 
     before: str = ""
@@ -82,7 +83,7 @@ def _border(frame: SharedFrame, own_masks: bool) -> Border | None:
 
 
 def _doubt(border: Border, factor: float, zoom_doubt: float) -> float:
-    """The relative half-width of the 95% interval. The weights were set on the tuning half of the real pairs."""
+    """The relative half-width of the interval. The weights were set on the tuning half of the real pairs."""
     change = math.log(factor)
     return math.hypot(
         0.012,  # skin stretches under the glass
@@ -93,6 +94,11 @@ def _doubt(border: Border, factor: float, zoom_doubt: float) -> float:
         0.5 * (math.log(border.factor(border.found, border.seen)) - change),  # the masks say otherwise
         0.8 * max(abs(border.core_moved) - abs(change), 0),  # the pattern inside moved more than the border
     )
+
+
+def _says_nothing(factor: float, doubt: float) -> bool:
+    """A small number with a large doubt would read as "no change"."""
+    return doubt > max(abs(factor - 1), 0.06)
 
 
 def _other_changes(frame: SharedFrame) -> dict[str, float]:
@@ -148,7 +154,7 @@ def _measured(
         return replace(result, reason=reason or CUT)
     factor = border.factor(border.radii, border.seen)
     doubt = _doubt(border, factor, zoom_doubt)
-    if doubt > max(abs(factor - 1), 0.06):  # a small number here would read as "no change"
+    if _says_nothing(factor, doubt):
         return replace(result, reason=UNSURE)
     whole = seen > 0.95
     longest = (longest_diameter(masks[0]), longest_diameter(masks[1])) if whole else None
@@ -260,5 +266,8 @@ def compare(
     after_mm = after_mm_per_pixel if before_mm_per_pixel or not mm_per_pixel else None
     before_mm = checked_scale(mm_per_pixel if before_mm_per_pixel is None else before_mm_per_pixel)
     result = compare_visits(Visit.of(before, before_mask), Visit.of(after, after_mask), before_mm, after_mm)
+    if after_mm_per_pixel and not after_mm:
+        unused = "the scale of after was not used: give the scale of before as before_mm_per_pixel to set the zoom"
+        result = replace(result, reason="; ".join(filter(None, (result.reason, unused))))
     names = ["" if isinstance(picture, np.ndarray) else str(picture) for picture in (before, after)]
     return replace(result, before=names[0], after=names[1])

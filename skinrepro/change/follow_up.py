@@ -13,6 +13,7 @@ from skinrepro import drawing
 from skinrepro.change.comparison import Comparison, compare
 from skinrepro.change.pairs import Pair
 from skinrepro.errors import InputError, UsageError
+from skinrepro.files import at_home
 from skinrepro.images import encoded
 from skinrepro.parallel import each
 from skinrepro.report.html import data_uri, write_page
@@ -103,7 +104,7 @@ def _timelines(outcomes: Sequence[Outcome]) -> dict[str, list[dict[str, Any]]]:
 
 def compare_pairs(pairs: Sequence[Pair], out: str | Path, mm_per_pixel: float | None = None) -> pd.DataFrame:
     """Write changes.csv and changes.html into `out`, and return the rows, one for each pair in order."""
-    table = Path(out).expanduser() / "changes.csv"
+    table = at_home(out) / "changes.csv"
     if table.exists() and not table.read_bytes().startswith(b"before,after,registered,"):
         raise UsageError(
             f"{table} is not as this kit wrote it, so it is left alone. Move it, or choose another folder."

@@ -13,11 +13,16 @@ import charset_normalizer
 from dateutil import parser as dates
 
 from skinrepro.errors import InputError, UsageError
+from skinrepro.files import at_home
 from skinrepro.measure import checked_scale
 
 MAX_BYTES = 20 * 10**6
 _OPTIONAL = [f"{side}_{name}" for side in ("before", "after") for name in ("mm_per_pixel", "mask", "date")]
 _COLUMNS = ["before", "after", "lesion_id", "true_change_mm", "diagnosis", *_OPTIONAL]
+_SLIPS = {"mm_per_pixel": ["before_mm_per_pixel"], "scale": ["before_mm_per_pixel"]}
+_SLIPS |= {
+    name: [f"{side}_mm_per_pixel"] for side in ("before", "after") for name in (f"{side}_scale", f"scale_{side}")
+}
 _EMPTY = {"", "-", "na", "n/a", "nan", "null", "none", "#n/a"}
 
 
@@ -70,7 +75,7 @@ def parse_date(text: str) -> date | None:
 
 def _path(text: str, folder: Path) -> Path:
     spellings = [unicodedata.normalize(form, text.replace("\\", "/")) for form in ("NFC", "NFD")]
-    paths = [folder / Path(spelling).expanduser() for spelling in spellings]
+    paths = [folder / at_home(spelling) for spelling in spellings]
     return next((path for path in paths if path.exists()), paths[0])
 
 
@@ -83,7 +88,8 @@ def _shot(cells: dict[str, str], side: str, folder: Path) -> Shot:
 
 
 def _column(heading: str) -> str:
-    return re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
+    name = re.sub(r"[\W_]+", "_", heading.lower()).strip("_")
+    return re.sub(r"^(mm_per_pixel|mask|date)_(before|after)$", r"\2_\1", name)
 
 
 def _table(text: str) -> tuple[list[str], list[tuple[int, list[str]]]]:
@@ -101,7 +107,7 @@ def _check_headings(headings: list[str]) -> None:
     for heading in filter(None, headings):
         if heading in _COLUMNS and headings.count(heading) > 1:
             raise InputError(f"two columns are called {heading!r}.")
-        meant = ["before_mm_per_pixel"] if heading == "mm_per_pixel" else get_close_matches(heading, _OPTIONAL, 1, 0.85)
+        meant = _SLIPS.get(heading) or get_close_matches(heading, [*_OPTIONAL, "lesion_id"], 1, 0.85)
         if heading not in _COLUMNS and meant and meant[0] not in headings:
             raise InputError(f"the column {heading!r} would be ignored. Call it {meant[0]!r}, or remove it.")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from skinrepro.data.manifests import official_images
 from skinrepro.errors import InputError
-from skinrepro.files import fingerprint, stamp
+from skinrepro.files import at_home, fingerprint, stamp
 from skinrepro.images import find_pictures
 
 FOLDS = 5
@@ -119,7 +119,7 @@ def _own_splits(samples: list[Sample], folder: Path) -> list[Sample]:
 
 def open_dataset(folder: str | Path) -> Dataset:
     """Pair a folder's images and masks. ISIC 2017 keeps its official splits; PH2 is all test."""
-    root = Path(folder).expanduser()
+    root = at_home(folder)
     if not root.is_dir():
         raise InputError(f"{root}: no such folder. `skinrepro data download` fetches ISIC 2017.")
     samples, problems = _pair(root)

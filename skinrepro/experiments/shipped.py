@@ -36,16 +36,12 @@ def score_shipped(run: Run, ph2: str = "") -> pd.DataFrame:
 
 
 def held_out_scores(run: Run) -> pd.DataFrame:
-    """Scores and confidences on images that the models were not trained on, the test images apart."""
-    splits = {"validation": run.dataset.split("validation"), "fold 0": run.dataset.held_out(0)}
+    """Scores and confidences on the validation images."""
     models = {"default": segmenter(), "retrained in this run": segmenter("default", run.trained("compact"))}
     models["lf-slic-refined"] = segmenter("lf-slic-refined")
-    rows = pd.concat(
-        score_method(find, samples, method=method, split=split)[["method", "split", "image_id", "JI", "confidence"]]
-        for method, find in models.items()
-        for split, samples in splits.items()
-        if samples
-    )
+    samples = run.dataset.split("validation") or run.dataset.held_out(0)
+    rows = pd.concat(score_method(find, samples, method=method, split="validation") for method, find in models.items())
+    rows = rows[["method", "split", "image_id", "JI", "confidence"]]
     run.write("held_out", rows)
     return rows
 

@@ -27,16 +27,25 @@ def train_on(
     """Train one network, or find it trained. The curves follow the run's validation images."""
     size, path = run.profile.size, weights_file(run.folder, name, fold)
     validation = run.dataset.split("validation") or run.dataset.held_out(fold)
-    about = {"dataset": run.dataset.name, "fold": fold, "training_images": len(samples), "size": size}
+    about = {"dataset": run.dataset.name, "fold": fold, "training_images": len(set(samples)), "size": size}
     train(settings, (stack(samples, size), stack(validation, size)), path, about, start)
     return path
 
 
+def finishing_images(run: Run) -> list[Sample]:
+    """All the training images, and those with large lesions twice: the first phase draws these too small."""
+    samples = run.dataset.split("train")
+    shares = stack(samples, run.profile.size).masks.mean((1, 2))
+    return samples + [sample for sample, share in zip(samples, shares, strict=True) if share > 0.25]
+
+
 def train_folds(run: Run, name: str, epochs: int = 0) -> list[Path]:
-    """One network for each fold, trained on the other four. The compact model has one fold, and two phases."""
-    settings, folds = run.settings(name, epochs), run.folds[:1] if name.startswith("compact") else run.folds
-    start = train_folds(run, "compact-base", epochs)[0] if name == "compact" else None
-    return [train_on(run, name, settings, run.dataset.training(fold), fold, start) for fold in folds]
+    """One network for each fold, trained on the other four. The compact model is one network, in two phases."""
+    settings = run.settings(name, epochs)
+    if name == "compact":
+        return [train_on(run, name, settings, finishing_images(run), start=train_folds(run, "compact-base", epochs)[0])]
+    folds = run.folds[:1] if name == "compact-base" else run.folds
+    return [train_on(run, name, settings, run.dataset.training(fold), fold) for fold in folds]
 
 
 def curves(name: str, paths: Sequence[Path]) -> pd.DataFrame:

@@ -10,12 +10,17 @@ from torch import Tensor
 
 @cache
 def best_device() -> torch.device:
-    """CUDA, else Apple's MPS, else the CPU. `SKINREPRO_DEVICE` overrides the choice."""
+    """CUDA, else Apple's MPS (complete from torch 2.13), else the CPU. `SKINREPRO_DEVICE` overrides it."""
     if name := os.environ.get("SKINREPRO_DEVICE"):
         return torch.device(name)
     if torch.cuda.is_available():
         return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+    return torch.device("mps" if torch.backends.mps.is_available() and torch.__version__ >= "2.13" else "cpu")
+
+
+def device_for_threads() -> torch.device:
+    """The device for networks that many threads call at once, which MPS does not allow."""
+    return torch.device("cpu") if best_device().type == "mps" else best_device()
 
 
 @cache

@@ -12,7 +12,7 @@ from skinrepro.errors import UsageError
 from skinrepro.files import SHIPPED_MODEL
 from skinrepro.images import Size, resize, scaled, size_of
 from skinrepro.nets import weights
-from skinrepro.nets.device import as_batch, autocast, precision
+from skinrepro.nets.device import as_batch, autocast, device_for_threads, precision
 from skinrepro.nets.network import MIRRORS, Network, mirrored_mean
 from skinrepro.outline import Outline
 
@@ -24,7 +24,7 @@ THRESHOLD = 0.4  # of the default method; chosen on the validation images and fo
 
 
 def _load(path: Path, kind: str) -> Network:
-    network = weights.load(path)
+    network = weights.load(path).to(device_for_threads())
     if type(network).__name__ != kind:
         raise UsageError(f"{path} holds a {type(network).__name__} network; this method needs a {kind}.")
     return network
@@ -61,7 +61,7 @@ def detect(detector: Network, images: np.ndarray) -> np.ndarray:
 
 
 class CompactSegmenter:
-    """The `default` method."""
+    """The `default` method: the mean of the network's view of the image, and of the image turned by 180°."""
 
     def __init__(self, path: Path) -> None:
         self.network = _load(path, "Compact")
@@ -82,7 +82,7 @@ class CompactSegmenter:
         return mirrored_mean(self.network, batch, mirrors)[:, 0].cpu().numpy()
 
     def __call__(self, image: np.ndarray) -> Outline:
-        chance = resize(self.chances([image])[0], scaled(size_of(image), 256))
+        chance = resize(self.chances([image], MIRRORS[::3])[0], scaled(size_of(image), 256))
         return Outline.of(cv2.GaussianBlur(chance, (0, 0), 1.5), THRESHOLD)
 
 

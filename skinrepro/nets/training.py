@@ -94,7 +94,7 @@ class Trainer:
         distributed.average_gradients(self.network)
         if self.schedule.anneal:
             self.scaler.unscale_(self.optimiser)
-            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0, foreach=True)
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0, foreach=self.network.device.type != "mps")
         self.scaler.step(self.optimiser)
         self.scaler.update()
 

@@ -19,8 +19,8 @@ def otsu(image: np.ndarray) -> np.ndarray:
 
 def skin_distance(image: np.ndarray) -> np.ndarray:
     """Colour distance from the outer ring, weighted to the centre; Otsu, convex hull, a slight dilation."""
-    lab = cv2.cvtColor(cv2.GaussianBlur(image, (0, 0), max(image.shape) / 128), cv2.COLOR_RGB2Lab)
-    weight = centrality(size_of(image), 0.35)
+    lab = cv2.cvtColor(cv2.GaussianBlur(image, (0, 0), max(image.shape) / 128) / np.float32(255), cv2.COLOR_RGB2Lab)
+    weight = centrality(size_of(image), 0.6)
     skin = np.median(lab[weight <= np.quantile(weight, 0.4)], axis=0)
     found = main_piece(_above_otsu(np.linalg.norm(lab - skin, axis=2) * weight))
-    return grow(convex_hull(found), max(image.shape) / 100)
+    return grow(convex_hull(found), max(image.shape) / 85)

@@ -36,6 +36,13 @@ def test_a_new_lobe_counts(drawn):
     assert skinrepro.compare(drawn.image, later).diameter_change_percent > 0.7 * true > 7
 
 
+@pytest.mark.parametrize("tint", [(0, 20, 12), (12, 18, 22)], ids=["pink", "light brown"])
+def test_a_pale_new_rim_is_never_no_change(drawn, tint):
+    rim = cv2.blur((grow(drawn.mask, 24) & ~drawn.mask) * 1.0, (5, 5))[..., None]
+    change = skinrepro.compare(drawn.image, (drawn.image - rim * tint).clip(0).astype(np.uint8)).diameter_change_percent
+    assert change is None or change > 8
+
+
 def test_one_scale_gives_millimetres_and_never_the_zoom(drawn):
     result = skinrepro.compare(drawn.image, resize(drawn.image[40:340, 50:450], (1600, 1200)), mm_per_pixel=0.03)
     assert result.diameter_change_mm == pytest.approx(0, abs=0.05)

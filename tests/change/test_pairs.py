@@ -15,7 +15,7 @@ SAVED = {
     "Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "German Excel": ("sep=;\nBefore;AFTER;Before mm per pixel;After date\n" + GERMAN_ROWS).encode(),
     "title and blanks": f"Visits, 2024\n\n{CLEAN}\n,,,\n".encode(),
-    "typed by hand": f"after, before, after_date, before_mm_per_pixel, notes\n{TYPED_ROW}".encode(),
+    "typed by hand": f"after, before, date after, before_mm_per_pixel, notes\n{TYPED_ROW}".encode(),
 }
 
 
@@ -37,6 +37,7 @@ def test_the_same_pairs_however_they_were_saved(tmp_path, form):
         ("before,after,before_mm_per_pixel\na,b,20 µm", "not a number"),
         ("before,after,before_mm_per_pixel\na,b,-1", "above zero"),
         ("before,after,befor_mm_per_pixel\na,b,1", "would be ignored"),
+        ("before,after,scale before\na,b,1", "would be ignored"),
         ("before,after,after_date\na,b,01/02/2024", "ambiguous"),
         ("before,after,before_date,after_date\na,b,2024-05-01,2024-01-01", "Swap"),
         ("before,after,after\na,b,c", "two columns"),
