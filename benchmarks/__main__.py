@@ -1,4 +1,4 @@
-"""Print a Markdown table of the kit's times beside its peers'. Run it on a quiet machine."""
+"""Print Markdown tables of the kit's times beside its peers'. Run it on a quiet machine."""
 
 import argparse
 import tempfile
@@ -39,9 +39,9 @@ def main() -> None:
         pairs = [] if options.data and options.pairs else _phantoms(scratch)
         pairs = [(p.before.path, p.after.path) for p in read_pairs(options.pairs)][3::8] if options.pairs else pairs
         inputs = Inputs(spread_out(open_dataset(options.data or scratch / "data").samples, 10), pairs, scratch)
-        rows = pd.DataFrame([row for group in options.only for row in GROUPS[group](inputs)])
-    digits = {"kit ms": 1, "peer ms": 1, "ratio": 1, "peak MB": 0}
-    print(markdown(rows.round(digits).astype(object).fillna("")))
+        for group in options.only:
+            rows = pd.DataFrame(GROUPS[group](inputs)).round(1)
+            print(markdown(rows.astype(object).fillna("")), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

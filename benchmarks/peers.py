@@ -35,7 +35,11 @@ def sift_and_unets(paths: tuple[Path, Path]) -> tuple:
     (first, a), (second, b) = (sift.detectAndCompute(grey, None) for grey in greys)
     good = [m for m, n in cv2.BFMatcher().knnMatch(a, b, k=2) if m.distance < 0.8 * n.distance]
     points = np.array([[first[m.queryIdx].pt, second[m.trainIdx].pt] for m in good], np.float32)
-    fit = cv2.estimateAffinePartial2D(points[:, 0], points[:, 1], ransacReprojThreshold=4) if len(good) > 2 else None
+    fit = (
+        cv2.estimateAffinePartial2D(points[:, 0].copy(), points[:, 1].copy(), ransacReprojThreshold=4)
+        if len(good) > 2
+        else None
+    )
     return fit, [unet_mask(image) for image in images]
 
 

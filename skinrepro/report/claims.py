@@ -139,7 +139,9 @@ def _lf_slic(results: Results) -> Iterator[Claim]:
 
 def _change(results: Results) -> Iterator[Claim]:
     rows = navarro_tables.precision_recall(results).query("distortion == 'viewpoint'")
-    wide = rows.pivot(index=["images", "image_id"], columns="features", values="recall").reindex(
+    images = rows["images"].iloc[-1] if len(rows) else ""  # the larger copy, if there is one
+    rows = rows[rows["images"] == images]
+    wide = rows.pivot(index="image_id", columns="features", values="recall").reindex(
         columns=["SP-SIFT", "SIFT", "SURF"]
     )
     for other in ("SIFT", "SURF"):
@@ -149,7 +151,7 @@ def _change(results: Results) -> Iterator[Claim]:
             f"Navarro: SP-SIFT's relative gain in recall over {other}, new viewpoint",
             f"{claimed:+.3f}",
             with_interval(gain, "+"),
-            "the distortions' ranges are ours",
+            f"the distortions' ranges are ours; {images}",
             verdict(gain, claimed),
         )
     errors = (

@@ -19,6 +19,7 @@ from skinrepro.report.style import picture_grid
 from skinrepro.runs import Run
 from skinrepro.superpixels import slic
 from skinrepro.superpixels.lf_slic import Steps, lf_slic
+from skinrepro.superpixels.settings import PUBLISHED
 
 Samples = Sequence[Sample]
 _SIDE = 512
@@ -85,7 +86,7 @@ def two_stage_masks(samples: Samples, run: Run) -> Figure:
 def seeding(samples: Samples, run: Run) -> Figure:
     steps = lf_slic(_clear_example(samples)[0])
     plain, large = (
-        slic(steps.image, len(steps.seeds)),
+        slic(steps.image, len(steps.seeds), compactness=PUBLISHED.compactness),
         resize(steps.image, scaled(size_of(steps.image), _SIDE)),
     )
     seeds = drawing.dots(drawing.dots(large, 2 * steps.seeds), 2 * steps.anchors, drawing.BLUE)

@@ -170,7 +170,7 @@ def slic(
     image: np.ndarray,
     n_segments: int = 1000,
     seeds: np.ndarray | None = None,
-    compactness: float = 10.0,
+    compactness: float = 5.0,
     max_iterations: int = 10,
     tolerance: float = 0.01,
 ) -> np.ndarray:
@@ -180,6 +180,7 @@ def slic(
         n_segments: about how many to make, from a regular grid. Ignored if there are `seeds`.
         seeds: starting centres (N, 2) as (x, y). Superpixels are small where these are dense.
         compactness: the CIELAB distance that counts as much as one grid step. Higher gives rounder shapes.
+            SLIC's usual value is 10; skin's soft borders are followed better with less.
         max_iterations: the most rounds of assigning pixels and moving centres.
         tolerance: stop once centres move less than this share of a grid step, on average.
     """
