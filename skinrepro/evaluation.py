@@ -44,11 +44,12 @@ def _masks_in(place: Path) -> dict[str, list[Path]]:
     if not place.exists():
         raise InputError(f"{place}: no such file or folder.")
     pictures = [p for p in find_pictures(place) if not is_by_product(p)] if place.is_dir() else [place]
-    by_id = defaultdict(list)
-    for path in list(filter(is_mask, pictures)) or pictures:
-        name = Path(mask_id(path) + path.suffix)  # a photograph's own name may end like a mask's
-        by_id[mask_id(name)].append(path)
-    return by_id
+    by_id, some_named = defaultdict(list), any(map(is_mask, pictures))
+    for path in pictures:
+        if is_mask(path) or not some_named or (path.suffix.lower() == ".png" and path.parent == place):
+            name = Path(mask_id(path) + path.suffix)  # a photograph's own name may end like a mask's
+            by_id[mask_id(name)].append(path)
+    return {key: list(filter(is_mask, paths)) or paths for key, paths in by_id.items()}
 
 
 def _score(image_id: str, predictions: list[Path], truths: list[Path]) -> dict[str, Any] | str:

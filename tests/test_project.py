@@ -17,7 +17,7 @@ def test_the_conda_route_installs_this_project(root):
 
 def test_the_readmes_scores_are_the_recorded_ones(root):
     stated = dict(
-        re.findall(r"^\| `([a-z-]+)` \|.*\| (0\.\d{3}) \|", (root / "README.md").read_text(encoding="utf-8"), re.M)
+        re.findall(r"^\| `([a-z-]+)` \|[^|]*\| (0\.\d{3}) \|", (root / "README.md").read_text(encoding="utf-8"), re.M)
     )
     recorded = Results.recorded()["segmentation"].groupby("method")["JI"]
     assert set(recorded.size()) == {600}

@@ -1,5 +1,6 @@
 """Write the tables, the figures and the report; and copy a run into `figures/`."""
 
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -47,6 +48,17 @@ def _picture(key: str, run: Run, samples: Sequence[Sample], caption: str, folder
         )
 
 
+def _data_of(key: str, results: Results) -> str:
+    """What an item was measured on. Some do not use the run's own images."""
+    table = ITEMS[key].needs
+    if table == "growth":
+        images = re.sub(r"[^\w .-]|_", " ", str(results["growth"]["images"].iloc[0]))  # also goes into LaTeX
+        return f"Simulated growth on {results.caption if images == 'validation' else images + ', at up to 640 px'}"
+    if table in ("repeats", "follow_ups"):
+        return "Real pairs given to the run, at up to 640 px"
+    return "The copies named, each at its own size" if table == "sizes" else results.caption
+
+
 def _entry(key: str, results: Results, folder: Path | None) -> dict[str, Any]:
     """One item, ready for a page. Its files are written below `folder`, if there is one."""
     item, entry = ITEMS[key], {"key": key, "title": ITEMS[key].title, "note": ITEMS[key].note}
@@ -58,13 +70,15 @@ def _entry(key: str, results: Results, folder: Path | None) -> dict[str, Any]:
         return entry | (
             {"image": path.read_bytes(), "file": f"pictures/{key}.jpg"} if path else {"note": "Not drawn yet."}
         )
+    if (data := _data_of(key, results)) != results.caption:
+        entry["note"] += f" {data}."
     if item.kind == "table":
         table = item.make(results)
         if folder:
-            _write_table(folder / "tables" / key, table, results.caption)
+            _write_table(folder / "tables" / key, table, data)
         return entry | {"table": table}
     with matplotlib.rc_context(STYLE):
-        figure = captioned(item.make(results), results.caption)
+        figure = captioned(item.make(results), data)
         image = rendered(figure, "png")
         if folder:
             write_bytes(folder / "charts" / f"{key}.png", image)

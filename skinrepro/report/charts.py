@@ -50,7 +50,7 @@ def detection_accuracy(results: Results) -> Figure:
     ):
         ax.plot(0.9, reported("vesal-detection", "test", "accuracy"), "k*", markersize=10, label="published")
         ax.set(title=title, xlabel="overlap threshold (IoU)", ylim=(0, 1.03))
-    figure.legend(*boxes.get_legend_handles_labels(), loc="outside upper center", ncols=5)
+    figure.legend(*boxes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure
 
 

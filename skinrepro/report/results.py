@@ -62,6 +62,7 @@ class Results:
     def scores(self, dataset: str | None = None) -> pd.DataFrame:
         """Every method's rows on one dataset (by default the run's own), with the folds averaged for each image."""
         rows = pd.concat([self["segmentation"], *([self["baselines"]] if "baselines" in self else [])])
-        rows = rows[rows["dataset"] == (dataset or self.record["dataset"])].fillna({"diagnosis": "unknown"})
+        rows = rows[rows["dataset"] == (dataset or self.record["dataset"])]
+        rows["diagnosis"] = rows["diagnosis"].astype(object).fillna("unknown")
         keys = ["method", "image_id", "diagnosis", "touches_frame"]
         return rows.groupby(keys, sort=False, as_index=False).mean(numeric_only=True)

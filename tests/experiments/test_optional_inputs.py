@@ -28,7 +28,7 @@ def test_the_ph2_columns_fill_in(run, tmp_path):
     detection.find_boxes(run, str(folder.parent))
     two_stage.score_networks(run, str(folder.parent))
     assert float(vesal_tables.segmentation(Results(run.folder))["JI on PH2"].iloc[-1]) > 0.7
-    assert vesal_tables.images_per_split(Results(run.folder))["test"].iloc[-1] == 3
+    assert vesal_tables.images_per_split(Results(run.folder))["test"].iloc[-1] == "3"
 
 
 def test_the_depth_experiment(run):

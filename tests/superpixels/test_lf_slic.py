@@ -42,6 +42,11 @@ def test_skin_starts_at_the_border_and_only_grows(drawn):
     assert not np.array_equal(steps.seeds, lf_slic(drawn.image, replace(PUBLISHED, seed=1)).seeds)
 
 
+def test_it_finds_most_phantoms():
+    some = [phantom(seed, (256, 171 + 5 * seed)) for seed in range(15)]
+    assert np.median([score(lf_slic(p.image).mask, p.mask)["JI"] for p in some]) > 0.7
+
+
 def test_an_image_with_no_sift_point_gets_a_grid():
     steps = lf_slic(np.full((100, 150, 3), 150, np.uint8))
     assert len(steps.anchors) == 0 and len(steps.seeds) == pytest.approx(150, rel=0.1) and not steps.mask.any()
