@@ -69,7 +69,8 @@ def _inputs(parameters: Mapping[str, Any]) -> list:
 
 
 def _products(out: Path) -> dict[str, list[int]]:
-    places = (out / name for name in ("run.json", "results", "weights", "figures", "report.html"))
+    """Stamps of the files that one notebook owns. Tables and charts are not such: the last one redraws them all."""
+    places = (out / name for name in ("run.json", "results", "weights", "figures/pictures", "report.html"))
     return {Path(path).relative_to(out).as_posix(): [size, when] for path, size, when in _stamps(*places)}
 
 
@@ -77,7 +78,7 @@ def _products(out: Path) -> dict[str, list[int]]:
 def _own_kernel() -> Iterator[None]:
     """Make "python3" mean this very interpreter, whatever kernels the user has registered."""
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, JUPYTER_PATH=folder):
-        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"]
+        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
         spec = {"argv": command, "display_name": "Python 3", "language": "python"}
         write_json(Path(folder) / "kernels" / "python3" / "kernel.json", spec)
         yield

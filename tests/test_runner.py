@@ -14,6 +14,7 @@ def chain(tmp_path, cli):
     folder = tmp_path / "notebooks"
     folder.mkdir()
     write = "import pathlib, sys\npathlib.Path(out, 'results').mkdir(exist_ok=True)\n"
+    write += "pathlib.Path(out, 'figures').mkdir(exist_ok=True)\npathlib.Path(out, 'figures', 'shared').touch()\n"
     sources = {
         "00_first": (
             "out = ''\nprofile = ''\ndata = ''\nflag = True",

@@ -164,8 +164,14 @@ def _superpixels(image: np.ndarray) -> np.ndarray:
     return lf_superpixels(image, PUBLISHED)[2]
 
 
+def _points_by_size(image: np.ndarray) -> list[cv2.KeyPoint]:
+    """SP-SIFT's points, one for each place, from large to small. The largest would read the whole picture."""
+    points = {point.pt: point for point in sift_points(image, features.CONTRAST) if 4 < point.size < 25}
+    return sorted(points.values(), key=lambda point: -point.size)[:31]
+
+
 def descriptor_view(scene: Scene, point: int) -> View:
-    points, labels = sorted(_once(_default_sift, scene), key=lambda p: -p.size), _once(_superpixels, scene)
+    points, labels = _once(_points_by_size, scene), _once(_superpixels, scene)
     if not points:
         return scene.image, "This image has no SIFT point."
     chosen = points[point * (len(points) - 1) // 30]

@@ -56,7 +56,7 @@ DEMOS = {
         lessons.matching,
         {"describer": list(DESCRIBERS), "distortion": list(KINDS[::-1]), "strength": (0.0, 1.5, 0.1, 0.5)},
     ),
-    "descriptor": Demo(lessons.descriptor_view, {"point": (0, 30, 1, 2)}),
+    "descriptor": Demo(lessons.descriptor_view, {"point": (0, 30, 1, 5)}),
     "growth": Demo(lessons.hidden_growth, {"percent": (0, 50, 5, 20)}),
     "overlap": Demo(lessons.overlap_scores, {"lesion_percent": (0.5, 40.0, 0.5, 2.0), "shift": (0.0, 1.0, 0.05, 0.4)}),
     "pooling": Demo(

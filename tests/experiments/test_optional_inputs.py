@@ -1,13 +1,16 @@
 """The parts of the notebooks that the default parameters leave out."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from skinrepro.change.growth import follow_up
+from skinrepro.data.manifests import official_images
 from skinrepro.data.phantoms import phantom
-from skinrepro.experiments import change, detection, shipped, superpixels, two_stage
+from skinrepro.experiments import change, detection, shipped, superpixels, training, two_stage
 from skinrepro.images import write_image
+from skinrepro.profiles import PROFILES, offline
 from skinrepro.report import vesal_tables
 from skinrepro.report.build import show
 from skinrepro.report.results import Results
@@ -57,3 +60,21 @@ def test_tables_of_real_pairs(run, tmp_path):
     assert not Results(run.folder)["strangers"]["registered"].any()
     assert change.real_follow_ups(run, str(table)).query("pipeline == 'compare'")["change_mm"].abs().max() < 0.1
     assert "registered" in show(run, "repeats").text and "3a.png" in show(run, "follow-ups").text
+
+
+def test_the_papers_own_detection_split(tmp_path, monkeypatch):
+    official = official_images().query("split == 'train'").groupby("detection_split").head(3)
+    for seed, image_id in enumerate([*official.index, "ISIC_0012086"]):
+        drawn = phantom(seed, (128, 96))
+        write_image(tmp_path / "isic" / f"{image_id}.jpg", drawn.image)
+        write_image(tmp_path / "isic" / f"{image_id}_segmentation.png", drawn.mask)
+    small = {name: offline(settings) for name, settings in PROFILES["demo"].networks.items()}
+    monkeypatch.setitem(PROFILES, "paper", replace(PROFILES["paper"], size=(128, 96), networks=small, folds=2))
+    run = Run.start(tmp_path / "run", "paper", str(tmp_path / "isic"))
+    training.train_networks(run, detection.DETECTORS, epochs=1)
+    rows = detection.find_boxes(run, epochs=1)
+    assert rows.query("detector == 'detector-70'")["split"].value_counts().to_dict() == {
+        "20% of training": 3,
+        "10% of training": 3,
+    }
+    assert set(rows["fold"]) == {0, 1} and "isic2017 10% of training" in show(run, "vesal-detection").text
