@@ -93,7 +93,7 @@ def uploaded_scene(name: str, content: bytes) -> Scene:
 
 
 def _control(name: str, control: Control) -> widgets.Widget:
-    look = {"description": name.replace("_", " "), "style": {"description_width": "7em"}}
+    look = {"description": name.replace("_", " "), "style": {"description_width": "8em"}}
     if isinstance(control, list):
         return widgets.Dropdown(options=control, **look)
     low, high, step, value = control

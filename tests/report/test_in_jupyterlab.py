@@ -53,7 +53,7 @@ def test_sliders_and_uploads_change_the_picture(lab, root, photo, number):
     for panel in panels.all():
         picture, text = panel.locator("img"), panel.locator("pre")
         before = picture.get_attribute("src"), text.inner_text()
-        panel.locator(".noUi-base").last.click(position={"x": 4, "y": 2})
+        panel.locator(".noUi-base").last.click(position={"x": 50 if number == 14 else 4, "y": 2})
         expect(text).not_to_have_text(before[1], timeout=20_000)
         assert number == 14 or picture.get_attribute("src") != before[0]
     if number < 13:
