@@ -46,6 +46,11 @@ class Fit:
         return self.confirmed >= 8 + 0.06 * self.tried
 
     @property
+    def is_beyond_chance(self) -> bool:
+        """Enough to say that this is the same skin. In blurred pictures, chance alone can make a fit hold."""
+        return self.confirmed >= 14 + 0.12 * self.tried
+
+    @property
     def is_strong(self) -> bool:
         return self.confirmed >= 16 + 0.25 * self.tried
 
@@ -119,4 +124,6 @@ def register(before: Visit, after: Visit) -> Registration:
         best.whole, best.skin = _better(best.whole, whole), _better(best.skin, skin)
         if best.skin and best.skin.is_strong:
             break
+    if not any(fit and fit.is_beyond_chance for fit in (best.whole, best.skin)):
+        return Registration()
     return Registration(*(fit if fit and fit.holds else None for fit in (best.whole, best.skin)))

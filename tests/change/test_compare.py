@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import cv2
 import numpy as np
 import pandas as pd
@@ -63,6 +65,11 @@ def test_without_skin_only_given_scales_yield_a_number(drawn):
 def test_different_lesions_through_one_dermatoscope_are_refused(seed):
     result = skinrepro.compare(*(with_lens_marks(phantom(seed + n, features=()).image, seed) for n in (0, 20)))
     assert not result.registered and result.diameter_change_percent is None and result.transform is None
+
+
+def test_different_lesions_in_small_blurred_pictures_are_refused():
+    images = [cv2.GaussianBlur(phantom(seed, (256, 192)).image, (0, 0), 0.8) for seed in range(13)]
+    assert not any(skinrepro.compare(*pair).registered for pair in pairwise(images))
 
 
 def test_dust_on_the_lens_does_not_set_the_zoom(drawn):
