@@ -48,6 +48,10 @@ class Dataset:
     def held_out(self, fold: int) -> list[Sample]:
         return [sample for sample in self.split("train") if sample.fold == fold]
 
+    def validation(self, fold: int) -> list[Sample]:
+        """The validation images or, if there are none, those held out in this fold."""
+        return self.split("validation") or self.held_out(fold)
+
     def subset(self, counts: tuple[int, ...]) -> "Dataset":
         """At most so many training, validation and test images, spread over the ids and the folds."""
         kept: list[Sample] = []

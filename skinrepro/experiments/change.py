@@ -14,7 +14,7 @@ from skinrepro.change.follow_up import UNREADABLE, compare_pair
 from skinrepro.change.geometry import diameter
 from skinrepro.change.pairs import Pair, read_pairs
 from skinrepro.change.published import evolution
-from skinrepro.change.visit import Visit
+from skinrepro.change.visit import WORKING_SIDE, Visit
 from skinrepro.data.layouts import Sample
 from skinrepro.data.manifests import published
 from skinrepro.data.phantoms import with_lens_marks
@@ -25,8 +25,6 @@ from skinrepro.images import picture_size, read_image, shrink
 from skinrepro.masks import touches_frame
 from skinrepro.report.navarro_tables import ASSUMED_MM
 from skinrepro.runs import Run
-
-_SIDE = 640
 
 
 def magnitudes() -> dict[str, float]:
@@ -58,7 +56,7 @@ def _theirs(before: np.ndarray, after: np.ndarray) -> dict[str, Any]:
 
 
 def _simulate(number: int, sample: Sample) -> list[dict[str, Any]]:
-    image, mask = with_truth(sample, _SIDE)
+    image, mask = with_truth(sample, WORKING_SIDE)
     first, rows, kind = Visit.of(image), [], growth.KINDS[number // 2 % len(growth.KINDS)]
     for step, (category, mm) in enumerate(magnitudes().items()):
         second = growth.follow_up(image, mask, 1 + mm / ASSUMED_MM, kind, seed=10 * number + step)
@@ -78,9 +76,7 @@ def _simulate(number: int, sample: Sample) -> list[dict[str, Any]]:
 
 def simulated_growth(run: Run, sharper: str = "") -> pd.DataFrame:
     """Grow real lesions by the paper's three amounts. Cases in which the lesion leaves the frame are left out."""
-    samples = (
-        checked_dataset(sharper).samples if sharper else run.dataset.split("validation") or run.dataset.held_out(0)
-    )
+    samples = checked_dataset(sharper).samples if sharper else run.dataset.validation(0)
     rows = rows_of(
         lambda job: _simulate(*job), list(enumerate(spread_out(samples, run.profile.study_images))), "growth"
     )
@@ -106,7 +102,7 @@ def _likeness(result: Comparison) -> float:
 
 
 def _repeat(pair: Pair) -> list[dict[str, Any]]:
-    images = [shrink(read_image(shot.path), _SIDE) for shot in (pair.before, pair.after)]
+    images = [shrink(read_image(shot.path), WORKING_SIDE) for shot in (pair.before, pair.after)]
     labels = {"before": pair.before.path.stem, "after": pair.after.path.stem, "lesion_id": pair.lesion_id}
     labels |= {"half": half_of(pair), "diagnosis": pair.diagnosis}
     result = compare(images[0], images[1])
@@ -119,7 +115,7 @@ def _strangers(number: int, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
     others = [p for p in (*pairs[number:], *pairs[:number]) if p.lesion_id != first.lesion_id]
     if not others:
         return []
-    images = [shrink(read_image(shot.path), _SIDE) for shot in (first.before, others[0].after)]
+    images = [shrink(read_image(shot.path), WORKING_SIDE) for shot in (first.before, others[0].after)]
     marked = number % 2 == 1
     before, after = (with_lens_marks(image, number) if marked else image for image in images)
     result = compare(before, after)
@@ -141,7 +137,7 @@ def _real(pair: Pair) -> list[dict[str, Any]]:
     result = compare_pair(pair).result
     if result.reason.startswith(UNREADABLE):
         raise InputError(result.reason)
-    before, after = (shrink(read_image(shot.path), _SIDE) for shot in (pair.before, pair.after))
+    before, after = (shrink(read_image(shot.path), WORKING_SIDE) for shot in (pair.before, pair.after))
     theirs, mm = (
         _theirs(before, after),
         (pair.before.mm_per_pixel or np.nan) * picture_size(pair.before.path)[0] / before.shape[1],

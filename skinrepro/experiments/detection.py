@@ -99,7 +99,7 @@ def depth_experiment(run: Run, depths: str, epochs: int = 0) -> pd.DataFrame:
     for stage in map(int, stages):
         name = "detector" if stage == settings.base_stages else f"detector-depth{stage}"
         path = train_on(run, name, replace(settings, base_stages=stage), run.dataset.training(0))
-        rows = _found(path, run.dataset.split("validation") or run.dataset.held_out(0), run.profile.size)
+        rows = _found(path, run.dataset.validation(0), run.profile.size)
         parts.append(labelled(rows[["image_id", "iou"]], base_stages=stage, epochs=settings.schedule.epochs))
     rows = pd.concat(parts) if parts else pd.DataFrame()
     run.write("depth", rows)

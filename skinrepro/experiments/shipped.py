@@ -39,7 +39,7 @@ def held_out_scores(run: Run) -> pd.DataFrame:
     """Scores and confidences on the validation images."""
     models = {"default": segmenter(), "retrained in this run": segmenter("default", run.trained("compact"))}
     models["lf-slic-refined"] = segmenter("lf-slic-refined")
-    samples = run.dataset.split("validation") or run.dataset.held_out(0)
+    samples = run.dataset.validation(0)
     rows = pd.concat(score_method(find, samples, method=method, split="validation") for method, find in models.items())
     rows = rows[["method", "split", "image_id", "JI", "confidence"]]
     run.write("held_out", rows)

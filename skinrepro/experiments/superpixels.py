@@ -112,7 +112,7 @@ def _variants(sample: Sample, readings: bool) -> list[dict[str, Any]]:
 def ablation(run: Run, sharper: str = "") -> pd.DataFrame:
     """LF-SLIC against plain SLIC on the validation images: at the working size, and at up to 1024 px on `sharper`."""
     count = run.profile.study_images
-    own = spread_out(run.dataset.split("validation") or run.dataset.held_out(0), count)
+    own = spread_out(run.dataset.validation(0), count)
     large = spread_out(checked_dataset(sharper).split("validation"), count) if sharper else []
     rows = rows_of(lambda job: _variants(*job), [(s, True) for s in own] + [(s, False) for s in large], "ablation")
     run.write("ablation", rows)

@@ -26,7 +26,7 @@ def train_on(
 ) -> Path:
     """Train one network, or find it trained. The curves follow the run's validation images."""
     size, path = run.profile.size, weights_file(run.folder, name, fold)
-    validation = run.dataset.split("validation") or run.dataset.held_out(fold)
+    validation = run.dataset.validation(fold)
     about = {"dataset": run.dataset.name, "fold": fold, "training_images": len(set(samples)), "size": size}
     train(settings, (stack(samples, size), stack(validation, size)), path, about, start)
     return path
