@@ -1,13 +1,16 @@
-"""Per-image work on every core, or on a cluster, through joblib."""
+"""Per-image work on every core, or on a cluster, through joblib; and threads within one image."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ContextDecorator, contextmanager
+from functools import cached_property
 from typing import Any, TypeVar
 
 import cv2
 import joblib
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 T = TypeVar("T")
@@ -18,6 +21,53 @@ def progress(items: Iterable[T], what: str, **options: Any) -> Iterable[T]:
     return tqdm(items, desc=what, leave=False, delay=1, mininterval=1, **options)
 
 
+class _OneBlasThread(ContextDecorator):
+    """After one large matrix product, BLAS's idle threads spin for long enough to halve the speed of a network.
+
+    The limit is the whole process's, so it is lifted only when the last of the threads that want it is done.
+    """
+
+    def __init__(self) -> None:
+        self.lock, self.users = threading.Lock(), 0
+
+    @cached_property
+    def libraries(self) -> ThreadpoolController:
+        return ThreadpoolController().select(user_api="blas")
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.users:
+                self.limit = self.libraries.limit(limits=1)
+            self.users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.users -= 1
+            if not self.users:
+                self.limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
+
+
+@contextmanager
+def in_bands(most: int) -> Iterator[tuple[int, Callable[..., None]]]:
+    """Yield a number of bands, and a function that calls `kernel(band, bands, *arguments)` for all of them at once.
+
+    There are as many as OpenCV has threads, so inside `each` there is one.
+    """
+    bands = max(min(cv2.getNumThreads(), most), 1)
+    with ThreadPoolExecutor(bands) as pool:
+
+        def run(kernel: Callable[..., None], *arguments: Any) -> None:
+            others = [pool.submit(kernel, band, bands, *arguments) for band in range(1, bands)]
+            kernel(0, bands, *arguments)
+            for other in others:
+                other.result()
+
+        yield bands, run
+
+
 @contextmanager
 def _one_thread_each() -> Iterator[None]:
     """While every core has an image of its own, the libraries' inner threads would only get in the way."""
@@ -25,7 +75,7 @@ def _one_thread_each() -> Iterator[None]:
     if torch := sys.modules.get("torch"):
         knobs.append((torch.set_num_threads, torch.get_num_threads()))
     try:
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread:
             for setter, _ in knobs:
                 setter(1)
             yield

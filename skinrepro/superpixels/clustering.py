@@ -12,11 +12,13 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from skinrepro.errors import InputError
 from skinrepro.images import Size, as_image, size_of
+from skinrepro.parallel import in_bands
 from skinrepro.superpixels.connectivity import connect
 
 TILE = 8
 CELLS = TILE * TILE
 _SAMPLES = 12.5  # centres are found from a regular sample with at least so many pixels to a grid step
+_BAND_PIXELS = 150_000  # with fewer for each thread, waking it costs more than it saves
 
 
 def grid_seeds(size: Size, count: int) -> np.ndarray:
@@ -51,16 +53,18 @@ def _settle(lab: np.ndarray, seeds: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _candidates(centres: np.ndarray, reach: np.ndarray, rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
-    """The centres that compete for tile t are `members[starts[t] : starts[t + 1]]`."""
-    starts = np.zeros(rows * columns + 2, np.int32)
+def _candidates(
+    centres: np.ndarray, reach: np.ndarray, first: int, last: int, columns: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The centres that compete for tile t, counted from row `first`, are `members[starts[t] : starts[t + 1]]`."""
+    starts = np.zeros((last - first) * columns + 2, np.int32)
     members = np.empty(0, np.int32)
     for filling in (False, True):
         for k in range(len(centres)):
             x, y, r = centres[k, 0], centres[k, 1], reach[k]
-            for row in range(max(int(y - r) // TILE, 0), min(int(y + r) // TILE + 1, rows)):
+            for row in range(max(int(y - r) // TILE, first), min(int(y + r) // TILE + 1, last)):
                 for column in range(max(int(x - r) // TILE, 0), min(int(x + r) // TILE + 1, columns)):
-                    tile = row * columns + column
+                    tile = (row - first) * columns + column
                     if filling:
                         members[starts[tile + 1]] = k
                         starts[tile + 1] += 1
@@ -74,24 +78,34 @@ def _candidates(centres: np.ndarray, reach: np.ndarray, rows: int, columns: int)
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _assign(
-    tiles: np.ndarray, centres: np.ndarray, reach: np.ndarray, weight: float, labels: np.ndarray, sums: np.ndarray
+    band: int,
+    bands: int,
+    tiles: np.ndarray,
+    centres: np.ndarray,
+    reach: np.ndarray,
+    weight: float,
+    labels: np.ndarray,
+    sums: np.ndarray,
 ) -> None:
-    """Give each pixel of the tiles (rows, columns, 3, 64) its nearest centre, in `labels` (tiles, 64).
+    """Give each pixel in one band of the tiles (rows, columns, 3, 64) its nearest centre.
 
-    Each centre's `sums` (x, y, L, a, b, pixels) are kept up to date, unless that array is empty.
+    With `sums` (bands, centres, 6), which hold x, y, L, a, b and a count, those are kept up to date, and `labels`
+    is in tiles too. With empty `sums`, `labels` is written afresh as a picture.
     """
     rows, columns, _, cells = tiles.shape
+    first, last = rows * band // bands, rows * (band + 1) // bands
     pixels, best, winner = np.empty((5, cells), np.float32), np.empty(cells, np.float32), np.empty(cells, np.int32)
     pixels[0], pixels[1] = np.arange(cells) % TILE, np.arange(cells) // TILE
     near, lightness = np.float32(weight), np.float32((100 / 255) ** 2)  # OpenCV stores L from 0 to 255
-    starts, members = _candidates(centres, reach, rows, columns)
-    for t, tile in enumerate(tiles.reshape(-1, 3, cells)):
+    starts, members = _candidates(centres, reach, first, last, columns)
+    colours, kept, changes = tiles.reshape(-1, 3, cells), labels.reshape(-1, cells), sums[band]
+    for t in range(first * columns, last * columns):
         left, top = t % columns * TILE, t // columns * TILE
         for i in range(cells):
-            pixels[2, i], pixels[3, i], pixels[4, i] = tile[0, i], tile[1, i], tile[2, i]
+            pixels[2, i], pixels[3, i], pixels[4, i] = colours[t, 0, i], colours[t, 1, i], colours[t, 2, i]
         for i in range(cells):
-            best[i], winner[i] = 1e30, labels[t, i]
-        for m in range(starts[t], starts[t + 1]):
+            best[i], winner[i] = 1e30, kept[t, i] if len(changes) else -1
+        for m in range(starts[t - first * columns], starts[t - first * columns + 1]):
             k = members[m]
             x, y = centres[k, 0] - np.float32(left), centres[k, 1] - np.float32(top)
             light, a, b = centres[k, 2], centres[k, 3], centres[k, 4]
@@ -102,10 +116,14 @@ def _assign(
                 closer = distance < best[i]
                 winner[i] = k if closer else winner[i]
                 best[i] = distance if closer else best[i]
-        if len(sums):
-            _transfer(tile, left, top, labels[t], winner, sums)
-        for i in range(cells):
-            labels[t, i] = winner[i]
+        if len(changes):
+            _transfer(colours[t], left, top, kept[t], winner, changes)
+            for i in range(cells):
+                kept[t, i] = winner[i]
+        else:
+            for down in range(TILE):
+                for across in range(TILE):
+                    labels[np.uint64(top + down), np.uint64(left + across)] = winner[down * TILE + across]
 
 
 @njit(cache=True, nogil=True, inline="always")
@@ -124,26 +142,27 @@ def _transfer(tile: np.ndarray, left: int, top: int, old: np.ndarray, new: np.nd
 
 
 def _tiled(lab: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The image as tiles, and labels for them: -1 until a centre reaches a pixel."""
-    padded = cv2.copyMakeBorder(lab, 0, -lab.shape[0] % TILE, 0, -lab.shape[1] % TILE, cv2.BORDER_REPLICATE)
-    rows, columns = padded.shape[0] // TILE, padded.shape[1] // TILE
+    """The image as tiles, and room for their labels."""
+    if lab.shape[0] % TILE or lab.shape[1] % TILE:
+        lab = cv2.copyMakeBorder(lab, 0, -lab.shape[0] % TILE, 0, -lab.shape[1] % TILE, cv2.BORDER_REPLICATE)
+    rows, columns = lab.shape[0] // TILE, lab.shape[1] // TILE
     tiles = np.empty((rows, columns, 3, TILE), np.uint64)  # a tile's row of 8 bytes moves as one number
-    for c, plane in enumerate(cv2.split(padded)):
+    for c, plane in enumerate(cv2.split(lab)):
         tiles[:, :, c] = plane.view(np.uint64).reshape(rows, TILE, columns).transpose(0, 2, 1)
-    return tiles.view(np.uint8), np.full((rows * columns, CELLS), -1, np.int32)
+    return tiles.view(np.uint8), np.empty(lab.shape[:2], np.int32)
 
 
-def _k_means(
-    lab: np.ndarray, centres: np.ndarray, reach: np.ndarray, weight: float, rounds: int, rest_px: float
-) -> None:
-    """Move the centres to the means of their pixels, until they move less than `rest_px` on average."""
-    (tiles, labels), sums = _tiled(lab), np.zeros((len(centres) + 1, 6), np.int64)  # the last row is label -1's
-    for _ in range(rounds):
-        _assign(tiles, centres, reach, weight, labels, sums)
-        before = centres[:, :2].copy()
-        np.divide(sums[:-1, :5], sums[:-1, 5:], out=centres, where=sums[:-1, 5:] > 0, casting="unsafe")
-        if np.hypot(*(centres[:, :2] - before).T).mean() < rest_px:
-            break
+@njit(cache=True, nogil=True)
+def _recentre(centres: np.ndarray, sums: np.ndarray) -> float:
+    """Move each centre to the mean of its pixels, and return the mean distance moved."""
+    moved = 0.0
+    for k in range(len(centres)):
+        if sums[k, 5]:
+            x, y = centres[k, 0], centres[k, 1]
+            for c in range(5):
+                centres[k, c] = sums[k, c] / sums[k, 5]
+            moved += np.hypot(centres[k, 0] - x, centres[k, 1] - y)
+    return moved / len(centres)
 
 
 def _reach(seeds: np.ndarray, size: Size, step: float) -> np.ndarray:
@@ -196,10 +215,14 @@ def slic(
     stride = max(min(int(step / _SAMPLES), min(size) // TILE), 1)
     centres[:, :2] /= stride
     sample = cv2.resize(lab, None, fx=1 / stride, fy=1 / stride, interpolation=cv2.INTER_NEAREST) if stride > 1 else lab
-    _k_means(sample, centres, reach / stride, weight * stride**2, max_iterations - 1, tolerance * step / stride)
-    centres[:, :2] *= stride
-    tiles, labels = _tiled(lab)
-    _assign(tiles, centres, reach, weight, labels, np.empty((0, 6), np.int64))
-    rows = labels.view(f"V{4 * TILE}").reshape(*tiles.shape[:2], TILE).transpose(0, 2, 1).copy()
-    labels = rows.view(np.int32).reshape(len(tiles) * TILE, -1)[:height, :width]
-    return connect(np.ascontiguousarray(labels), int(step * step / 4))
+    with in_bands(width * height // _BAND_PIXELS) as (bands, run):
+        (tiles, labels), sums = _tiled(sample), np.zeros((bands, len(centres) + 1, 6), np.int64)
+        labels.fill(-1)  # until a centre reaches the pixel; the last row of sums is this label's
+        for _ in range(max_iterations - 1):
+            run(_assign, tiles, centres, reach / stride, weight * stride**2, labels, sums)
+            if _recentre(centres, sums.sum(0)) < tolerance * step / stride:
+                break
+        centres[:, :2] *= stride
+        tiles, labels = _tiled(lab)
+        run(_assign, tiles, centres, reach, weight, labels, np.empty((bands, 0, 6), np.int64))
+    return connect(np.ascontiguousarray(labels[:height, :width]), int(step * step / 4))

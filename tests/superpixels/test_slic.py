@@ -1,10 +1,13 @@
+import cv2
 import numpy as np
 import pytest
 from skimage import measure, segmentation
 
 from skinrepro.errors import InputError
 from skinrepro.experiments.superpixels import best_jaccard, boundary_recall
+from skinrepro.images import resize
 from skinrepro.superpixels import slic
+from skinrepro.superpixels.connectivity import connect
 from skinrepro.superpixels.seeds import gaussian_seeds
 
 
@@ -19,6 +22,25 @@ def test_labels_are_a_partition_into_connected_pieces(seed):
     assert labels.shape == (height, width)
     assert np.array_equal(np.unique(labels), np.arange(labels.max() + 1))
     assert measure.label(labels + 1, connectivity=1).max() == labels.max() + 1
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+def test_the_number_of_threads_changes_nothing(drawn, threads):
+    image, usual = resize(drawn.image, (1021, 763)), cv2.getNumThreads()
+    try:
+        cv2.setNumThreads(1)
+        alone = slic(image)
+        cv2.setNumThreads(threads)
+        assert np.array_equal(slic(image), alone)
+    finally:
+        cv2.setNumThreads(usual)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_connect_finds_the_same_pieces_as_scikit_image(seed):
+    rng = np.random.default_rng(seed)
+    labels = rng.integers(-1, 2, (40, 50)).repeat(rng.integers(1, 12, 50), axis=1).astype(np.int32)
+    assert np.array_equal(connect(labels.copy(), 1) + 1, measure.label(labels + 2, connectivity=1))
 
 
 def test_no_superpixel_crosses_a_sharp_edge():
