@@ -12,6 +12,7 @@ from torch.nn import functional as F
 
 from skinrepro.nets.augment import other_cameras, plain_skin, reframe
 from skinrepro.nets.backbones import imagenet_weights
+from skinrepro.nets.depthwise import Depthwise
 from skinrepro.nets.device import normalised
 from skinrepro.nets.network import Losses, Network, conv_block, jaccard_losses, resized, soft_jaccard
 from skinrepro.nets.settings import CompactSettings
@@ -25,7 +26,7 @@ class _ChannelNorm(nn.LayerNorm):
 class _Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.conv_dw = nn.Conv2d(width, width, 7, padding=3, groups=width)
+        self.conv_dw = Depthwise(width)
         self.norm = nn.LayerNorm(width, eps=1e-6)
         layers = {"fc1": nn.Linear(width, 4 * width), "act": nn.GELU(), "fc2": nn.Linear(4 * width, width)}
         self.mlp = nn.Sequential(OrderedDict(layers))
@@ -33,7 +34,7 @@ class _Block(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         change = self.mlp(self.norm(self.conv_dw(features).permute(0, 2, 3, 1)))
-        return features + (change * self.gamma.to(change.dtype)).permute(0, 3, 1, 2)
+        return features.permute(0, 2, 3, 1).addcmul(change, self.gamma.to(change.dtype)).permute(0, 3, 1, 2)
 
 
 def _stage(inputs: int | None, width: int, depth: int) -> nn.Sequential:
