@@ -4,6 +4,8 @@ Exit status: 0 when every input was handled, 1 when some could not be, 2 for a w
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -102,6 +104,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack some letters of a file's name
         sys.stdout.reconfigure(errors="backslashreplace")
     options = parser().parse_args(arguments)
+    gc.set_threshold(20_000)  # torch's import makes many objects: do not search them for cycles as they come,
+    atexit.register(gc.freeze)  # nor on the way out
     from skinrepro import commands
 
     try:

@@ -91,17 +91,23 @@ def picture_size(path: str | Path) -> Size:
         return _upright_size(picture)
 
 
+def read_with_size(path: str | Path, at_least: int | None = None) -> tuple[np.ndarray, Size]:
+    """What `read_image` and `picture_size` give, from one opening of the file."""
+    with _opened(Path(path)) as picture:
+        size = _upright_size(picture)
+        if at_least:
+            picture.draft(None, (at_least, at_least))
+        ImageOps.exif_transpose(picture, in_place=True)
+        return np.array(_to_srgb(picture)), size
+
+
 def read_image(path: str | Path, at_least: int | None = None) -> np.ndarray:
     """Read a picture as a viewer shows it: upright, in sRGB, as uint8 (H, W, 3).
 
     With `at_least`, a large JPEG is decoded at a half, a quarter or an eighth of its size, so long as
     both sides keep that many pixels. That is several times faster.
     """
-    with _opened(Path(path)) as picture:
-        if at_least:
-            picture.draft(None, (at_least, at_least))
-        ImageOps.exif_transpose(picture, in_place=True)
-        return np.array(_to_srgb(picture))
+    return read_with_size(path, at_least)[0]
 
 
 def read_mask(path: str | Path, of: Path | None = None) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Small operations on bool masks that several methods share."""
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 
@@ -34,10 +36,13 @@ def convex_hull(mask: np.ndarray) -> np.ndarray:
     return cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), hull, (1,)) > 0
 
 
+@lru_cache(maxsize=8)
 def centrality(size: Size, spread: float = 0.25) -> np.ndarray:
     """A Gaussian that is 1 in the middle of the frame. `spread` is its deviation as a share of each side."""
     across, down = (np.exp(-0.5 * (np.linspace(-0.5, 0.5, n, dtype=np.float32) / spread) ** 2) for n in size)
-    return np.outer(down, across)
+    weight = np.outer(down, across)
+    weight.flags.writeable = False  # it is shared between callers
+    return weight
 
 
 def main_piece(mask: np.ndarray, weight: np.ndarray | None = None) -> np.ndarray:

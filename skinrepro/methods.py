@@ -1,7 +1,7 @@
 """Every segmentation method by name, behind one call."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -31,12 +31,17 @@ def weights_file(run: Path, network: str, fold: int = 0) -> Path:
     return run / "weights" / f"{network}-fold{fold}.safetensors"
 
 
+@cache
+def _shadings() -> np.ndarray:
+    """An orthonormal basis of the quadratic surfaces over 32×32 pixels."""
+    x, y = np.indices((32, 32)).reshape(2, -1) / 32
+    return np.linalg.qr(np.column_stack([x**0, x, y, x * x, x * y, y * y]))[0]
+
+
 def _is_blank(image: np.ndarray) -> bool:
     """Whether the frame holds nothing but an even or evenly shaded colour. Thresholds would still split it."""
     lab = cv2.cvtColor(resize(image, (32, 32)).astype(np.float32) / 255, cv2.COLOR_RGB2Lab).reshape(-1, 3)
-    x, y = np.indices((32, 32)).reshape(2, -1) / 32
-    terms = np.column_stack([x**0, x, y, x * x, x * y, y * y])
-    return bool(np.linalg.norm(lab - terms @ np.linalg.lstsq(terms, lab)[0], axis=1).max() < 2)
+    return bool(np.linalg.norm(lab - _shadings() @ (_shadings().T @ lab), axis=1).max() < 2)
 
 
 def _of_mask(mask: np.ndarray, confidence: float = float("nan")) -> Outline:

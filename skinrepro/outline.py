@@ -23,10 +23,11 @@ class Outline:
 
         The confidence is the Jaccard that the mask would score if those chances were right.
         """
-        level = np.interp(chance, [0, threshold, 1], [0, 0.5, 1]).astype(np.float32)
-        mask = level > 0.5
+        mask = chance > threshold
+        level = 0.5 + (chance - threshold) / np.where(mask, np.float32(2 - 2 * threshold), np.float32(2 * threshold))
         if tidy:
             mask = main_piece(mask, chance**2 * centrality(size_of(chance), 0.35))
             level = np.where(grow(mask, -1), 1, np.where(mask, level.clip(0.51), level.clip(0, 0.5) * grow(mask, 2)))
-        confidence = chance[mask].sum() / max(mask.sum() + chance[~mask].sum(), 1)
+        inside = chance[mask]
+        confidence = inside.sum() / max(len(inside) + chance.sum() - inside.sum(), 1)
         return cls(level.astype(np.float32), float(confidence), note)

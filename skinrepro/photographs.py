@@ -8,7 +8,7 @@ import numpy as np
 
 from skinrepro.errors import InputError
 from skinrepro.files import at_home
-from skinrepro.images import MIN_SIDE, Size, as_image, find_pictures, picture_size, read_image, shrink, size_of
+from skinrepro.images import MIN_SIDE, Size, as_image, find_pictures, read_with_size, shrink, size_of
 
 LONG_SIDE = 768  # no segmentation method looks closer than this
 _NOT_A_PHOTOGRAPH = re.compile(r"(_(segmentation|superpixels|overlay)|^IMD\d+_(lesion|R\d+_Label\d+))$", re.IGNORECASE)
@@ -34,6 +34,7 @@ def reduced(picture: np.ndarray | str | Path, long_side: int = LONG_SIDE) -> tup
     if not isinstance(picture, str | Path):
         image = as_image(picture)
         return shrink(image, long_side), size_of(image)
-    if min(size := picture_size(picture)) < MIN_SIDE:
+    image, size = read_with_size(picture, at_least=long_side // 3)
+    if min(size) < MIN_SIDE:
         raise InputError(f"{picture}: only {size[0]}×{size[1]} pixels; each side needs {MIN_SIDE}.")
-    return shrink(read_image(picture, at_least=long_side // 3), long_side), size
+    return shrink(image, long_side), size

@@ -16,6 +16,7 @@ from skinrepro.images import resize, size_of
 from skinrepro.masks import grow, touches_frame
 from skinrepro.measure import SHAPE, checked_scale, lab_colours, longest_diameter, shape_and_colour
 from skinrepro.outline import Outline
+from skinrepro.parallel import one_blas_thread
 
 Picture = np.ndarray | str | Path
 BORDER_NEEDED = 0.6  # the share of the border that both visits must show
@@ -229,6 +230,7 @@ def _aligned(result: Comparison, visits: tuple[Visit, Visit], found: Registratio
     )
 
 
+@one_blas_thread
 def compare_visits(
     before: Visit, after: Visit, before_mm: float | None = None, after_mm: float | None = None
 ) -> Comparison:

@@ -14,9 +14,8 @@ from skinrepro.images import (
     Size,
     as_image,
     as_mask,
-    picture_size,
-    read_image,
     read_mask,
+    read_with_size,
     resize,
     scaled,
     shrink,
@@ -42,9 +41,8 @@ class Visit:
     def of(cls, picture: np.ndarray | str | Path, mask: np.ndarray | str | Path | None = None) -> "Visit":
         """From arrays or files. Without a mask, the shipped model finds the lesion."""
         path = None if isinstance(picture, np.ndarray) else Path(picture)
-        image = as_image(read_image(path, at_least=WORKING_SIDE // 2) if path else picture)
-        full_size = picture_size(path) if path else size_of(image)
-        image = resize(image, scaled(full_size, min(max(*full_size, _SMALLEST_SIDE), WORKING_SIDE)))
+        image, full_size = read_with_size(path, WORKING_SIDE // 2) if path else (picture, size_of(as_image(picture)))
+        image = resize(as_image(image), scaled(full_size, min(max(*full_size, _SMALLEST_SIDE), WORKING_SIDE)))
         if mask is None:
             lesion = segment(image)
         else:

@@ -12,7 +12,8 @@ from skinrepro.errors import UsageError
 from skinrepro.files import SHIPPED_MODEL
 from skinrepro.images import Size, resize, scaled, size_of
 from skinrepro.nets import weights
-from skinrepro.nets.device import as_batch, autocast, device_for_threads, precision
+from skinrepro.nets.device import as_batch, autocast, device_for_threads
+from skinrepro.nets.fusion import fuse
 from skinrepro.nets.network import MIRRORS, Network, mirrored_mean
 from skinrepro.outline import Outline
 
@@ -64,8 +65,12 @@ class CompactSegmenter:
     """The `default` method: the mean of the network's view of the image, and of the image turned by 180°."""
 
     def __init__(self, path: Path) -> None:
-        self.network = _load(path, "Compact")
-        self.network.to(precision(self.network.device))
+        self.path, self.network = path, _load(path, "Compact")
+        fuse(self.network)
+
+    def __reduce__(self) -> tuple:
+        """Fused layers cannot be pickled, so another process loads the file itself."""
+        return (shipped, ()) if self.path == SHIPPED_MODEL else (CompactSegmenter, (self.path,))
 
     def _input_size(self, size: Size) -> Size:
         """As many pixels as in training, in a shape near the image's own."""
