@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.races import GROUPS, Inputs
+from benchmarks import learning, races
+from benchmarks.inputs import Inputs
 from skinrepro.change.growth import follow_up
 from skinrepro.change.pairs import read_pairs
 from skinrepro.data.layouts import open_dataset
@@ -14,6 +15,21 @@ from skinrepro.data.phantoms import phantom
 from skinrepro.experiments.scoring import spread_out
 from skinrepro.images import write_image
 from skinrepro.report.style import markdown
+
+GROUPS = {
+    group.__name__: group
+    for group in (
+        races.superpixels,
+        races.description,
+        races.networks,
+        races.comparison,
+        races.large_images,
+        races.demos,
+        races.commands,
+        learning.training_steps,
+        learning.learning,
+    )
+}
 
 
 def _phantoms(folder: Path) -> list[tuple[Path, Path]]:
@@ -32,16 +48,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", help="a dataset of full-size images; default: phantoms")
     parser.add_argument("--pairs", type=Path, help="a table of pairs; default: phantoms")
+    parser.add_argument("--train-on", type=Path, help="ISIC 2017, to race the training to a JI of 0.775")
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS))
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         pairs = [] if options.data and options.pairs else _phantoms(scratch)
         pairs = [(p.before.path, p.after.path) for p in read_pairs(options.pairs)][3::8] if options.pairs else pairs
-        inputs = Inputs(spread_out(open_dataset(options.data or scratch / "data").samples, 10), pairs, scratch)
+        samples = spread_out(open_dataset(options.data or scratch / "data").samples, 10)
+        inputs = Inputs(samples, pairs, scratch, options.train_on)
         for group in options.only:
-            rows = pd.DataFrame(GROUPS[group](inputs)).round(1)
-            print(markdown(rows.astype(object).fillna("")), end="\n\n", flush=True)
+            if len(rows := pd.DataFrame(GROUPS[group](inputs)).round(1)):
+                print(markdown(rows.astype(object).fillna("")), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

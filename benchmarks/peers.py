@@ -1,4 +1,4 @@
-"""What a user would pick instead. The networks have random weights: only their speed is used."""
+"""What a user would pick instead. Networks that are only timed have random weights."""
 
 from collections.abc import Callable
 from functools import cache
@@ -7,6 +7,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+
+from skinrepro.nets.augment import augment
+from skinrepro.nets.backbones import imagenet_weights
+from skinrepro.nets.device import as_batch, autocast, best_device, normalised
+from skinrepro.nets.network import Network, jaccard_losses, soft_jaccard
 
 
 @cache
@@ -22,6 +27,32 @@ def unet_mask(image: np.ndarray) -> np.ndarray:
     small = cv2.resize(image, (256, 192), interpolation=cv2.INTER_AREA)
     logits = _unet()(torch.from_numpy(small).permute(2, 0, 1)[None] / 255)
     return cv2.resize(logits[0, 0].numpy(), image.shape[1::-1]) > 0
+
+
+class UNetRecipe(Network):
+    """The U-Net as it is usually trained: an ImageNet encoder, AdamW in one cycle, and mixed precision."""
+
+    def __init__(self, steps: int) -> None:
+        import segmentation_models_pytorch as smp
+
+        super().__init__()
+        self.unet = smp.Unet("resnet34", encoder_weights=None)
+        self.unet.encoder.load_state_dict(imagenet_weights("resnet34.tv_in1k"))
+        self.to(best_device(), memory_format=torch.channels_last)
+        self.optimiser = torch.optim.AdamW(self.parameters())
+        self.cycle = torch.optim.lr_scheduler.OneCycleLR(self.optimiser, 1e-3, steps)
+
+    def step(self, images: np.ndarray, masks: np.ndarray, _done: float) -> None:
+        batch, truth = augment(as_batch(images, self.device), as_batch(masks, self.device), 0.5)
+        with autocast(self.device):
+            logits = self.train().unet(normalised(batch))
+        self.optimiser.zero_grad()
+        torch.stack(list(jaccard_losses(logits.float(), truth).values())).sum().backward()
+        self.optimiser.step()
+        self.cycle.step()
+
+    def overlap(self, images: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
+        return soft_jaccard((self.unet(normalised(images)) > 0).float(), masks)
 
 
 def read(path: Path) -> np.ndarray:

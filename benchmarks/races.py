@@ -3,59 +3,26 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from unittest.mock import patch
 
 import cv2
 import numpy as np
-import torch
 
 import skinrepro
 from benchmarks import peers
-from benchmarks.timing import Row, command, race
+from benchmarks.inputs import Inputs
+from benchmarks.timing import Row, alone, command, race
+from skinrepro.batch import segment_files
 from skinrepro.change import features, sp_sift
-from skinrepro.data.cache import stack
-from skinrepro.data.layouts import Sample
 from skinrepro.experiments.superpixels import boundary_recall
-from skinrepro.images import picture_size, read_image, read_mask, resize, write_image
-from skinrepro.methods import NETWORKS, weights_file
-from skinrepro.nets import device, training, weights
-from skinrepro.profiles import PROFILES
+from skinrepro.images import picture_size, read_image, read_mask, resize
+from skinrepro.methods import METHODS, NETWORKS
 from skinrepro.report.widgets import DEMOS, scene_named
 from skinrepro.superpixels import slic
 from skinrepro.superpixels.seeds import lf_superpixels
 from skinrepro.superpixels.settings import PUBLISHED
 
-
-@dataclass(frozen=True)
-class Inputs:
-    samples: list[Sample]
-    pairs: list[tuple[Path, Path]]
-    scratch: Path
-
-    def files(self, size: tuple[int, int] | None) -> list[Path]:
-        """The samples as JPEG files of a size, or as they are."""
-        if size is None:
-            return [sample.image for sample in self.samples]
-        paths = [self.scratch / "{}x{}".format(*size) / f"{sample.id}.jpg" for sample in self.samples]
-        for path, sample in zip(paths, self.samples, strict=True):
-            if not path.exists():
-                write_image(path, resize(read_image(sample.image), size))
-        return paths
-
-    def sizes(self) -> Iterator[tuple[str, list[Path]]]:
-        megapixels = np.median([np.prod(picture_size(path)) for path in self.files(None)]) / 1e6
-        yield from (("256×192", self.files((256, 192))), ("1024×768", self.files((1024, 768))))
-        yield f"original ({megapixels:.0f} MP)", self.files(None)
-
-    def untrained_run(self) -> Path:
-        """A run folder with the paper's networks at the paper's size, for their speed alone."""
-        for name in {name for names in NETWORKS.values() for name in names}:
-            if not (path := weights_file(self.scratch, name)).exists():
-                weights.save(path, weights.build(PROFILES["paper"].networks[name]), {"about": {"size": (512, 512)}})
-        return self.scratch
+LARGE = 6700, 4478
 
 
 def superpixels(inputs: Inputs) -> Iterator[Row]:
@@ -121,32 +88,12 @@ def comparison(inputs: Inputs) -> Iterator[Row]:
     )
 
 
-def training_steps(inputs: Inputs) -> Iterator[Row]:
-    data = stack((inputs.samples * 8)[:8], (256, 192))
-    for name in ("detector", "skinnet"):
-        settings = PROFILES["cpu"].networks[name]
-        fast, plain = training.Trainer(weights.build(settings)), training.Trainer(weights.build(settings))
-        plain.network.to(memory_format=torch.contiguous_format)
-
-        def in_fp32(done: float, trainer: training.Trainer = plain, module: str = name) -> None:
-            def ordinary_order(images: torch.Tensor) -> torch.Tensor:
-                return device.normalised(images).contiguous()
-
-            with (
-                patch.object(device, "precision", lambda _: torch.float32),
-                patch(f"skinrepro.nets.{module}.normalised", ordinary_order),
-            ):
-                trainer.step(data.images, data.masks, done)
-
-        ours = partial(fast.step, data.images, data.masks)
-        yield race(
-            f"training step, {name}",
-            "{}×{}, 8 images".format(*settings.size),
-            [0.5] * 2,
-            ours,
-            "the same in plain fp32",
-            in_fp32,
-        )
+def large_images(inputs: Inputs) -> Iterator[Row]:
+    """Decoding, the mask, the overlay and the measurements of one 30-megapixel file, in a process that is warm."""
+    for method in METHODS:
+        run = inputs.untrained_run() if method in NETWORKS else None
+        ours = partial(segment_files, out=inputs.scratch / "large", method=method, weights=run)
+        yield alone(f"segment_files, {method}", "30 MP", inputs.files(LARGE)[:3], ours)
 
 
 def demos(inputs: Inputs) -> Iterator[Row]:
@@ -154,14 +101,9 @@ def demos(inputs: Inputs) -> Iterator[Row]:
     for name, demo in DEMOS.items():
         settings = [{key: value} for key, c in demo.controls.items() for value in (c if isinstance(c, list) else c[:2])]
         for values in settings:
-            rows.append(race(name, "384×288", [values], lambda v, demo=demo: demo.view(scene, **v), "", lambda _: None))
+            rows.append(alone(name, "384×288", [values], lambda v, demo=demo: demo.view(scene, **v)))
     slowest = max(rows, key=lambda row: row["kit ms"])
-    yield {
-        "work": "slowest demo control",
-        "size": slowest["size"],
-        "kit ms": slowest["kit ms"],
-        "note": slowest["work"],
-    }
+    yield slowest | {"work": f"slowest demo control: {slowest['work']}"}
 
 
 def commands(inputs: Inputs) -> Iterator[Row]:
@@ -173,17 +115,10 @@ def commands(inputs: Inputs) -> Iterator[Row]:
         yield segment("skinrepro segment, one image", size, paths[0])
     for method in ("default", "lf-slic", "lf-slic-refined", "two-stage", "skinnet"):
         options = ["--weights", inputs.untrained_run()] if method in NETWORKS else []
-        yield segment(
-            f"skinrepro segment, {method}", "30 MP", inputs.files((6700, 4478))[0], "--method", method, *options
-        )
+        yield segment(f"skinrepro segment, {method}", "30 MP", inputs.files(LARGE)[0], "--method", method, *options)
     yield command("skinrepro compare", "one pair", "compare", *inputs.pairs[0], "--out", inputs.scratch / "changes")
     for count in (600, 6000):
         (folder := inputs.scratch / f"many{count}").mkdir()
         for number, path in enumerate((inputs.files((256, 192)) * count)[:count]):
             shutil.copyfile(path, folder / f"{number}.jpg")
         yield segment(f"skinrepro segment, {count} images", "256×192", folder)
-
-
-GROUPS = {
-    group.__name__: group for group in (superpixels, description, networks, comparison, training_steps, demos, commands)
-}

@@ -1,0 +1,88 @@
+"""Training: one step beside the same network written plainly, and the time to a given score beside a U-Net."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from unittest.mock import patch
+
+import numpy as np
+import torch
+from torchvision import ops
+
+from benchmarks import peers
+from benchmarks.inputs import Inputs
+from benchmarks.timing import Row, race
+from skinrepro.data.cache import Arrays, stack
+from skinrepro.data.layouts import open_dataset
+from skinrepro.nets import device, weights
+from skinrepro.nets.network import Network
+from skinrepro.nets.training import Trainer, validate
+from skinrepro.profiles import PROFILES, scaled
+
+TARGET_JI = 0.775
+
+
+@contextmanager
+def _plainly(name: str) -> Iterator[None]:
+    """In fp32 and torch's usual memory order, with torchvision's RoI pooling."""
+    with (
+        patch.object(device, "precision", lambda _: torch.float32),
+        patch(f"skinrepro.nets.{name}.normalised", lambda images: device.normalised(images).contiguous()),
+        patch("skinrepro.nets.rcnn.bilinear_crops", lambda maps, boxes: ops.roi_align(maps, boxes, 14, 1, 1, True)),
+    ):
+        yield
+
+
+def training_steps(inputs: Inputs) -> Iterator[Row]:
+    for profile, count in ((PROFILES["cpu"], 8), (PROFILES["paper"], 2)):
+        data = stack((inputs.samples * count)[:count], profile.size)
+        for name in ("detector", "skinnet"):
+            settings = profile.networks[name]
+            fast = Trainer(weights.build(settings))
+            plain = Trainer(weights.build(settings).to(memory_format=torch.contiguous_format))
+            ours, theirs = (partial(trainer.step, data.images, data.masks) for trainer in (fast, plain))
+            size = "{}×{}, {} images".format(*settings.size, count)
+            yield race(
+                f"training step, {name}", size, [0.5] * 3, ours, "the same in plain fp32", _plainly(name)(theirs)
+            )
+
+
+def _until_target(network: Network, step: Callable, epochs: int, data: Arrays, held_out: Arrays) -> tuple[float, str]:
+    """The seconds of training until an epoch ends at the target, and the scores on the way. NaN if none does."""
+    rng, seconds, scores, batches = np.random.default_rng(0), 0.0, [], len(data) // 16
+    for epoch in range(epochs):
+        started = time.perf_counter()
+        for place, chosen in enumerate(rng.permutation(len(data))[: 16 * batches].reshape(-1, 16)):
+            step(data.images[chosen], data.masks[chosen], (epoch + (place + 0.5) / batches) / epochs)
+        seconds += time.perf_counter() - started
+        scores.append(validate(network, held_out))
+        if scores[-1] >= TARGET_JI:
+            break
+    return seconds if scores[-1] >= TARGET_JI else np.nan, " ".join(f"{score:.3f}" for score in scores)
+
+
+def learning(inputs: Inputs) -> Iterator[Row]:
+    """Needs --train-on, and the hub for both ImageNet backbones. It takes about half an hour on two cores."""
+    if not inputs.train_on:
+        return
+    dataset = open_dataset(inputs.train_on)
+    data = stack(dataset.split("train"), (256, 192)), stack(dataset.split("validation"), (256, 192))
+    torch.manual_seed(0)
+    unet = peers.UNetRecipe(steps=12 * (len(data[0]) // 16))
+    theirs, their_scores = _until_target(unet, unet.step, 12, *data)
+    recipe = PROFILES["cpu"].networks["compact-base"]
+    for epochs in (3, recipe.schedule.epochs):
+        torch.manual_seed(0)
+        network = weights.build(scaled(recipe, epochs))
+        network.load_pretrained()
+        ours, scores = _until_target(network, Trainer(network).step, epochs, *data)
+        yield {
+            "work": f"training to a validation JI of {TARGET_JI}",
+            "size": f"{epochs}-epoch schedule",
+            "kit s": ours,
+            "peer": "ResNet-34 U-Net",
+            "peer s": theirs,
+            "ratio": theirs / ours,
+            "note": f"JI by epoch: {scores}; the U-Net's: {their_scores}",
+        }
