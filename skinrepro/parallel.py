@@ -1,11 +1,12 @@
 """Per-image work on every core, or on a cluster, through joblib; and threads within one image."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ContextDecorator, contextmanager
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import cv2
@@ -50,22 +51,23 @@ class _OneBlasThread(ContextDecorator):
 one_blas_thread = _OneBlasThread()
 
 
-@contextmanager
-def in_bands(most: int) -> Iterator[tuple[int, Callable[..., None]]]:
-    """Yield a number of bands, and a function that calls `kernel(band, bands, *arguments)` for all of them at once.
+def spare_threads() -> int:
+    """How many threads the work on one image may use. That is OpenCV's number, so inside `each` it is one."""
+    return max(cv2.getNumThreads(), 1)
 
-    There are as many as OpenCV has threads, so inside `each` there is one.
-    """
-    bands = max(min(cv2.getNumThreads(), most), 1)
-    with ThreadPoolExecutor(bands) as pool:
 
-        def run(kernel: Callable[..., None], *arguments: Any) -> None:
-            others = [pool.submit(kernel, band, bands, *arguments) for band in range(1, bands)]
-            kernel(0, bands, *arguments)
-            for other in others:
-                other.result()
+@cache
+def _helpers(_process: int) -> ThreadPoolExecutor:
+    """A forked process does not inherit its parent's threads, so each process has its own."""
+    return ThreadPoolExecutor()
 
-        yield bands, run
+
+def at_once(function: Callable[[Any], T], parts: Sequence) -> list[T]:
+    """`function` of a few parts of one job, in order. It starts in microseconds, where `each` takes milliseconds."""
+    if spare_threads() == 1:
+        return [function(part) for part in parts]
+    others = [_helpers(os.getpid()).submit(function, part) for part in parts[1:]]
+    return [function(parts[0]), *(other.result() for other in others)]
 
 
 @contextmanager

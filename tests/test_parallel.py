@@ -1,12 +1,15 @@
+import multiprocessing
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import numpy as np
+import pytest
 from threadpoolctl import threadpool_limits
 
 from skinrepro import segment
 from skinrepro.methods import segmenter
-from skinrepro.parallel import each, one_blas_thread
+from skinrepro.parallel import at_once, each, one_blas_thread
 
 
 def blas_threads():
@@ -35,3 +38,16 @@ def test_many_threads_may_segment_at_once(drawn):
     with ThreadPoolExecutor(4) as pool:
         masks = list(pool.map(segment, images))
     assert all(np.array_equal(mask, segment(image)) for mask, image in zip(masks, images, strict=True))
+
+
+def test_at_once_keeps_the_order_and_raises_a_helpers_error():
+    assert at_once(abs, range(-3, 0)) == [3, 2, 1]
+    with pytest.raises(ZeroDivisionError):
+        at_once(lambda n: 1 / n, [1, 0])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+def test_at_once_works_after_a_fork():
+    at_once(abs, [1, 2])
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(at_once, (abs, [-1, -2])).get(30) == [1, 2]

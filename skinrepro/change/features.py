@@ -62,7 +62,8 @@ def match(first: Features, second: Features, ratio: float = RATIO) -> np.ndarray
     pairs = []
     for start in range(0, len(a), 1024):
         some = a[start : start + 1024]
-        squared = (b * b).sum(1) - 2 * some @ b.T
+        squared = (-2 * some) @ b.T
+        squared += (b * b).sum(1)
         rows, nearest, own = np.arange(len(some)), squared.argmin(1), (some * some).sum(1)
         best = squared[rows, nearest] + own
         squared[rows, nearest] = np.inf

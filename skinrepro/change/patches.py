@@ -1,6 +1,7 @@
 """Test a guessed transform against the pictures themselves, patch by patch, and find how each patch moved."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from numba import njit
 from skinrepro.change.geometry import apply, similarity, warp, zoom_at
 from skinrepro.change.visit import Visit, at
 from skinrepro.masks import box_of, grow
+from skinrepro.parallel import at_once
 
 PATCH, STRIDE, SEARCH = 24, 16, 7  # pixels of the shared frame
 _LONG_SIDE = 420
@@ -90,9 +92,8 @@ def match_patches(before: Visit, after: Visit, before_to_after: np.ndarray) -> P
     width, height = (extent * scale).astype(int) + 2 * SEARCH
     moves, size = (to_frame, to_frame @ after_to_before), (int(width), int(height))
     valid = grow(warp(before.in_view, moves[0], size) & warp(after.in_view, moves[1], size), -3)
-    textures = [
-        np.stack(_texture(warp(v.density, m, size, True), valid)) for v, m in zip((before, after), moves, strict=True)
-    ]
+    densities = before.density, after.density
+    textures = at_once(lambda n: np.stack(_texture(warp(densities[n], moves[n], size, True), valid)), (0, 1))
     corners = (
         np.mgrid[SEARCH : width - PATCH - SEARCH + 1 : STRIDE, SEARCH : height - PATCH - SEARCH + 1 : STRIDE]
         .reshape(2, -1)
@@ -104,6 +105,7 @@ def match_patches(before: Visit, after: Visit, before_to_after: np.ndarray) -> P
 
     corners = corners[share(valid) > 0.7]
     skin = warp(before.skin, moves[0], size) & warp(after.skin, moves[1], size)
-    found, centres = _search(textures[0], textures[1], corners), corners + (PATCH - 1) / 2
+    found = np.concatenate(at_once(partial(_search, *textures), np.array_split(corners, 2)))
+    centres = corners + (PATCH - 1) / 2
     places = apply(np.linalg.inv(moves[0]), centres), apply(np.linalg.inv(moves[1]), centres + found[:, :2])
     return Patches(*places, found[:, 2] > 0.4, found[:, 3], share(valid & ~skin) < 0.15, zoom / scale)

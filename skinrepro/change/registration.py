@@ -15,6 +15,7 @@ from skinrepro.change.features import matched_points
 from skinrepro.change.geometry import apply, lifted, resizing
 from skinrepro.change.patches import Patches, match_patches
 from skinrepro.change.visit import Visit, at
+from skinrepro.parallel import at_once
 
 TOLERANCE = 2.5  # how far from the fit a patch may lie, in pixels of the shared frame
 
@@ -97,7 +98,8 @@ class Registration:
 
 
 def _guesses(before: Visit, after: Visit, so_far: Registration) -> Iterator[np.ndarray | None]:
-    points = matched_points(before.features, after.features, 0.88)
+    first, second = at_once(Visit.features, (before, after))
+    points = matched_points(first, second, 0.88)
     unmoved = resizing(before.size, after.size)  # where marks on the lens would stay
     moved = np.linalg.norm(apply(unmoved, points[:, 0]) - points[:, 1], axis=1) > 2
     on_skin = at(before.skin, points[:, 0]) & at(after.skin, points[:, 1])

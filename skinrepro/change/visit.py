@@ -73,7 +73,6 @@ class Visit:
         """Log brightness in green and blue, where pigment and vessels show. Exposure only shifts it."""
         return np.log(cv2.transform(self.image.astype(np.float32), np.array([[0.1, 0.5, 0.4]])) + 10)
 
-    @cached_property
     def features(self) -> Features:
         """RootSIFT on a picture of even contrast, so that faint skin gives as many points as the lesion."""
         small = shrink(self.density, _SIFT_SIDE)

@@ -195,7 +195,7 @@ def hidden_growth(scene: Scene, percent: int) -> View:
     before, after = _first_visit(scene), Visit.of(second.image, second.mask)
     strong, even = (
         (features.sift(scene.image, 0.04), features.sift(second.image, 0.04)),
-        (before.features, after.features),
+        (before.features(), after.features()),
     )
     whole, skin = (features.matched_points(*pair) for pair in (strong, even))
     fits = [

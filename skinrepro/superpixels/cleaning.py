@@ -10,7 +10,8 @@ from skinrepro.superpixels.artifacts import dark_ridges
 
 def outside_lens(image: np.ndarray) -> np.ndarray:
     """Black corners and margins: near-black pieces that reach a corner and lie away from the middle."""
-    dark = image.max(axis=2) < min(60, 0.35 * np.percentile(image[::4, ::4].max(axis=2), 90))
+    brightest = np.maximum.reduce(cv2.split(image))
+    dark = brightest < min(60, 0.35 * np.percentile(brightest[::4, ::4], 90))
     _, pieces = cv2.connectedComponents((dark & (centrality(size_of(image)) < 0.4)).astype(np.uint8))
     corners = pieces[[1, 1, -2, -2], [1, -2, 1, -2]]
     return grow(np.isin(pieces, corners[corners > 0]), max(image.shape) / 50)

@@ -5,6 +5,8 @@ inner loop always runs over 64 adjacent numbers, which the compiler turns into v
 Where superpixels are large, their centres are found from a sample; the last round assigns every pixel.
 """
 
+from functools import partial
+
 import cv2
 import numpy as np
 from numba import njit
@@ -12,7 +14,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from skinrepro.errors import InputError
 from skinrepro.images import Size, as_image, size_of
-from skinrepro.parallel import in_bands
+from skinrepro.parallel import at_once, spare_threads
 from skinrepro.superpixels.connectivity import connect
 
 TILE = 8
@@ -78,14 +80,13 @@ def _candidates(
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _assign(
-    band: int,
-    bands: int,
     tiles: np.ndarray,
     centres: np.ndarray,
     reach: np.ndarray,
     weight: float,
     labels: np.ndarray,
     sums: np.ndarray,
+    band: int,
 ) -> None:
     """Give each pixel in one band of the tiles (rows, columns, 3, 64) its nearest centre.
 
@@ -93,7 +94,7 @@ def _assign(
     is in tiles too. With empty `sums`, `labels` is written afresh as a picture.
     """
     rows, columns, _, cells = tiles.shape
-    first, last = rows * band // bands, rows * (band + 1) // bands
+    first, last = rows * band // len(sums), rows * (band + 1) // len(sums)
     pixels, best, winner = np.empty((5, cells), np.float32), np.empty(cells, np.float32), np.empty(cells, np.int32)
     pixels[0], pixels[1] = np.arange(cells) % TILE, np.arange(cells) // TILE
     near, lightness = np.float32(weight), np.float32((100 / 255) ** 2)  # OpenCV stores L from 0 to 255
@@ -215,14 +216,15 @@ def slic(
     stride = max(min(int(step / _SAMPLES), min(size) // TILE), 1)
     centres[:, :2] /= stride
     sample = cv2.resize(lab, None, fx=1 / stride, fy=1 / stride, interpolation=cv2.INTER_NEAREST) if stride > 1 else lab
-    with in_bands(width * height // _BAND_PIXELS) as (bands, run):
-        (tiles, labels), sums = _tiled(sample), np.zeros((bands, len(centres) + 1, 6), np.int64)
-        labels.fill(-1)  # until a centre reaches the pixel; the last row of sums is this label's
-        for _ in range(max_iterations - 1):
-            run(_assign, tiles, centres, reach / stride, weight * stride**2, labels, sums)
-            if _recentre(centres, sums.sum(0)) < tolerance * step / stride:
-                break
-        centres[:, :2] *= stride
-        tiles, labels = _tiled(lab)
-        run(_assign, tiles, centres, reach, weight, labels, np.empty((bands, 0, 6), np.int64))
+    bands = max(min(spare_threads(), width * height // _BAND_PIXELS), 1)
+    (tiles, labels), sums = _tiled(sample), np.zeros((bands, len(centres) + 1, 6), np.int64)
+    labels.fill(-1)  # until a centre reaches the pixel; the last row of sums is this label's
+    assign = partial(_assign, tiles, centres, reach / stride, weight * stride**2, labels, sums)
+    for _ in range(max_iterations - 1):
+        at_once(assign, range(bands))
+        if _recentre(centres, sums.sum(0)) < tolerance * step / stride:
+            break
+    centres[:, :2] *= stride
+    tiles, labels = _tiled(lab)
+    at_once(partial(_assign, tiles, centres, reach, weight, labels, np.empty((bands, 0, 6), np.int64)), range(bands))
     return connect(np.ascontiguousarray(labels[:height, :width]), int(step * step / 4))
