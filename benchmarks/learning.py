@@ -18,6 +18,7 @@ from skinrepro.data.layouts import open_dataset
 from skinrepro.nets import device, weights
 from skinrepro.nets.network import Network
 from skinrepro.nets.training import Trainer, validate
+from skinrepro.parallel import progress
 from skinrepro.profiles import PROFILES, scaled
 
 TARGET_JI = 0.775
@@ -51,7 +52,7 @@ def training_steps(inputs: Inputs) -> Iterator[Row]:
 def _until_target(network: Network, step: Callable, epochs: int, data: Arrays, held_out: Arrays) -> tuple[float, str]:
     """The seconds of training until an epoch ends at the target, and the scores on the way. NaN if none does."""
     rng, seconds, scores, batches = np.random.default_rng(0), 0.0, [], len(data) // 16
-    for epoch in range(epochs):
+    for epoch in progress(range(epochs), "epochs"):
         started = time.perf_counter()
         for place, chosen in enumerate(rng.permutation(len(data))[: 16 * batches].reshape(-1, 16)):
             step(data.images[chosen], data.masks[chosen], (epoch + (place + 0.5) / batches) / epochs)
@@ -62,27 +63,35 @@ def _until_target(network: Network, step: Callable, epochs: int, data: Arrays, h
     return seconds if scores[-1] >= TARGET_JI else np.nan, " ".join(f"{score:.3f}" for score in scores)
 
 
+def _unet(epochs: int, images: int) -> tuple[Network, Callable]:
+    unet = peers.UNetRecipe(steps=epochs * (images // 16))
+    return unet, unet.step
+
+
+def _compact(epochs: int, _images: int) -> tuple[Network, Callable]:
+    network = weights.build(scaled(PROFILES["cpu"].networks["compact-base"], epochs))
+    network.load_pretrained()
+    return network, Trainer(network).step
+
+
 def learning(inputs: Inputs) -> Iterator[Row]:
-    """Needs --train-on, and the hub for both ImageNet backbones. It takes about half an hour on two cores."""
+    """Each network with its usual schedule and with a short one; the ratios are to the U-Net's usual one.
+
+    Needs --train-on, and the hub for both ImageNet backbones. It takes about half an hour on two cores.
+    """
     if not inputs.train_on:
         return
-    dataset = open_dataset(inputs.train_on)
+    dataset, times = open_dataset(inputs.train_on), []
     data = stack(dataset.split("train"), (256, 192)), stack(dataset.split("validation"), (256, 192))
-    torch.manual_seed(0)
-    unet = peers.UNetRecipe(steps=12 * (len(data[0]) // 16))
-    theirs, their_scores = _until_target(unet, unet.step, 12, *data)
-    recipe = PROFILES["cpu"].networks["compact-base"]
-    for epochs in (3, recipe.schedule.epochs):
-        torch.manual_seed(0)
-        network = weights.build(scaled(recipe, epochs))
-        network.load_pretrained()
-        ours, scores = _until_target(network, Trainer(network).step, epochs, *data)
-        yield {
-            "work": f"training to a validation JI of {TARGET_JI}",
-            "size": f"{epochs}-epoch schedule",
-            "kit s": ours,
-            "peer": "ResNet-34 U-Net",
-            "peer s": theirs,
-            "ratio": theirs / ours,
-            "note": f"JI by epoch: {scores}; the U-Net's: {their_scores}",
-        }
+    for name, start, schedules in (("ResNet-34 U-Net", _unet, (12, 3)), ("compact model", _compact, (30, 3))):
+        for epochs in schedules:
+            torch.manual_seed(0)
+            seconds, scores = _until_target(*start(epochs, len(data[0])), epochs, *data)
+            times.append(seconds)
+            yield {
+                "network": name,
+                "epochs planned": epochs,
+                f"seconds to a validation JI of {TARGET_JI}": seconds,
+                "ratio": times[0] / seconds,
+                "JI by epoch": scores,
+            }
