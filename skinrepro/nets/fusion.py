@@ -4,6 +4,8 @@ The network's own `forward` stays in charge; only its layers are swapped. The ke
 `torch.compile` would choose, called directly because compiling takes a minute and a C++ compiler.
 """
 
+from functools import lru_cache, partial
+
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
@@ -11,37 +13,42 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 from skinrepro.nets.device import precision
 from skinrepro.nets.network import Network
 
+_KERNELS = torch.ops.mkldnn
 
-class _Packed(nn.Module):
-    """A convolution or a linear layer with its activation.
 
-    A linear layer's weights are laid out for the kernel once. A convolution's best layout depends on its input's size.
-    """
+class _Linear(nn.Module):
+    """A linear layer with its activation, and its weights laid out for the kernel."""
 
-    def __init__(self, layer: nn.Conv2d | nn.Linear, activation: str = "none") -> None:
+    def __init__(self, layer: nn.Linear, activation: str = "none") -> None:
         super().__init__()
-        kernels, weight = torch.ops.mkldnn, layer.weight.bfloat16()
-        self.bias = None if layer.bias is None else layer.bias.bfloat16()
-        self.options: tuple = activation, [], "none"
-        if isinstance(layer, nn.Linear):
-            self.kernel, self.weight = kernels._linear_pointwise.default, kernels._reorder_linear_weight(weight, 256)
-        else:
-            geometry = layer.padding, layer.stride, layer.dilation, layer.groups
-            self.kernel, self.options = kernels._convolution_pointwise.default, (*geometry, *self.options)
-            self.weight = weight
+        self.weight = _KERNELS._reorder_linear_weight(layer.weight.bfloat16(), 256)
+        self.options: tuple = layer.bias.bfloat16(), activation, [], "none"
 
     def forward(self, features: Tensor) -> Tensor:
-        return self.kernel(features, self.weight, self.bias, *self.options)
+        return _KERNELS._linear_pointwise.default(features, self.weight, *self.options)
+
+
+class _Convolution(nn.Module):
+    """A convolution with its activation. Its weights' best layout depends on the input's shape."""
+
+    def __init__(self, layer: nn.Conv2d, activation: str = "none") -> None:
+        super().__init__()
+        self.weight, geometry = layer.weight.bfloat16(), (layer.padding, layer.stride, layer.dilation, layer.groups)
+        self.laid_out = lru_cache(8)(partial(_KERNELS._reorder_convolution_weight, self.weight, *geometry))
+        self.options: tuple = None if layer.bias is None else layer.bias.bfloat16(), *geometry, activation, [], "none"
+
+    def forward(self, features: Tensor) -> Tensor:
+        return _KERNELS._convolution_pointwise.default(features, self.laid_out(features.shape), *self.options)
 
 
 def _swapped(module: nn.Module) -> nn.Module:
     match list(module) if isinstance(module, nn.Sequential) else module:
         case [nn.Conv2d() as conv, nn.BatchNorm2d() as norm, nn.ReLU()]:
-            return _Packed(fuse_conv_bn_eval(conv, norm), "relu")
+            return _Convolution(fuse_conv_bn_eval(conv, norm), "relu")
         case [nn.Linear() as first, nn.GELU(), nn.Linear() as second]:
-            return nn.Sequential(_Packed(first, "gelu"), _Packed(second))
+            return nn.Sequential(_Linear(first, "gelu"), _Linear(second))
         case nn.Conv2d() as conv:
-            return _Packed(conv)
+            return _Convolution(conv)
     for name, child in module.named_children():
         setattr(module, name, _swapped(child))
     return module
