@@ -1,6 +1,7 @@
-"""The shipped model: its scores, its retraining, fine-tuning, and the same lesions at other sizes."""
+"""The shipped model: its scores, its retraining, fine-tuning, the same lesions at other sizes, and plain skin."""
 
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,11 @@ from skinrepro.experiments.scoring import (
     score_method,
     spread_out,
     test_sets,
+    with_truth,
 )
 from skinrepro.files import SHIPPED_MODEL
 from skinrepro.images import read_image, read_mask, resize, size_of
+from skinrepro.masks import grow
 from skinrepro.methods import segment, segmenter, weights_file
 from skinrepro.metrics import score
 from skinrepro.nets import weights
@@ -70,6 +73,29 @@ def other_sizes(run: Run, folders: list[str]) -> pd.DataFrame:
         parts.append(labelled(rows_of(_at_two_sizes, samples, "other sizes"), copy=Path(folder).name))
     rows = pd.concat(parts) if parts else pd.DataFrame()
     run.write("sizes", rows)
+    return rows
+
+
+def _corners(sample: Sample) -> list[dict[str, Any]]:
+    """The ninths in the image's corners, if they keep 5% of its width away from the lesion."""
+    image, truth = with_truth(sample)
+    (width, height), near, rows = size_of(image), grow(truth, 0.05 * image.shape[1]), []
+    downs = {"top": slice(height // 3), "bottom": slice(-height // 3, None)}
+    acrosses = {"left": slice(width // 3), "right": slice(-width // 3, None)}
+    for method, down, across in product(("default", "lf-slic-refined"), downs, acrosses):
+        if not near[window := (downs[down], acrosses[across])].any():
+            outline = segmenter(method)(image[window].copy())
+            found = {"outlined": outline.mask(size_of(outline.level)).any(), "confidence": outline.confidence}
+            rows.append({"method": method, "image_id": sample.id, "corner": f"{down} {across}", **found})
+    return rows
+
+
+def plain_skin(run: Run, sharper: str = "") -> pd.DataFrame:
+    """Segment pieces of the validation images that hold no lesion, so that every outline is false."""
+    samples = checked_dataset(sharper).samples if sharper else run.dataset.validation(0)
+    rows = rows_of(_corners, spread_out(samples, run.profile.study_images), "plain skin")
+    rows = rows.assign(images=Path(sharper).name or "validation")
+    run.write("plain_skin", rows)
     return rows
 
 

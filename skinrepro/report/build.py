@@ -51,9 +51,10 @@ def _picture(key: str, run: Run, samples: Sequence[Sample], caption: str, folder
 def _data_of(key: str, results: Results) -> str:
     """What an item was measured on. Some do not use the run's own images."""
     table = ITEMS[key].needs
-    if table == "growth":
-        images = re.sub(r"[^\w .-]|_", " ", str(results["growth"]["images"].iloc[0]))  # also goes into LaTeX
-        return f"Simulated growth on {results.caption if images == 'validation' else images + ', at up to 640 px'}"
+    if table in ("growth", "plain_skin"):
+        images = re.sub(r"[^\w .-]|_", " ", str(results[table]["images"].iloc[0]))  # also goes into LaTeX
+        what, side = ("Simulated growth on", 640) if table == "growth" else ("Corners of", 768)
+        return f"{what} {results.caption if images == 'validation' else f'{images}, at up to {side} px'}"
     if table in ("repeats", "follow_ups"):
         return "Real pairs given to the run, at up to 640 px"
     return "The copies named, each at its own size" if table == "sizes" else results.caption

@@ -215,6 +215,15 @@ SECTIONS: dict[str, dict[str, Item]] = {
             kit_tables.confidence,
             "Poor means a JI under 0.65. Neither method was trained on these images.",
         ),
+        "plain-skin": Item(
+            "table",
+            "Skin without a lesion",
+            kit_tables.plain_skin,
+            "Each piece is a ninth of an image, clear of its true mask. It may hold freckles, hair, ink or a vignette. "
+            "Under a confidence of 0.85, the manual asks for a look at the overlay.",
+            "plain_skin",
+            "Not run. Notebook 08 makes it, from images with a corner clear of the lesion.",
+        ),
         "other-sizes": Item(
             "table",
             "The same lesion at other sizes",

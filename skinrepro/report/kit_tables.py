@@ -49,6 +49,14 @@ def confidence(results: Results) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
+def plain_skin(results: Results) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"method": method, "outlined": count_of(rows["outlined"])}
+        | {"with a confidence of 0.85 or more": count_of(rows["outlined"] & (rows["confidence"] >= 0.85))}
+        for method, rows in results["plain_skin"].groupby("method")
+    )
+
+
 def other_sizes(results: Results) -> pd.DataFrame:
     return pd.DataFrame(
         {"copy": copy, "method": method, "images": len(rows), "JI as it is": number(rows["JI"].mean())}

@@ -18,7 +18,7 @@ _MADE_BY = {
     "05_lf_slic": ("baselines", "alpha", "ablation"),
     "06_registration": ("matching",),
     "07_lesion_change": ("growth", "repeats", "strangers", "follow_ups"),
-    "08_shipped_model": ("held_out", "sizes", "fine_tuning"),
+    "08_shipped_model": ("held_out", "sizes", "plain_skin", "fine_tuning"),
 }
 TABLES = {table: notebook for notebook, tables in _MADE_BY.items() for table in tables}
 
