@@ -107,8 +107,8 @@ def demos(inputs: Inputs) -> Iterator[Row]:
 
 
 def commands(inputs: Inputs) -> Iterator[Row]:
-    def segment(work: str, size: str, *arguments: object) -> Row:
-        return command(work, size, "segment", *arguments, "--out", tempfile.mkdtemp(dir=inputs.scratch))
+    def segment(work: str, size: str, *arguments: object, runs: int = 3) -> Row:
+        return command(work, size, "segment", *arguments, "--out", tempfile.mkdtemp(dir=inputs.scratch), runs=runs)
 
     yield command("skinrepro --help", "", "--help")
     for size, paths in inputs.sizes():
@@ -121,4 +121,4 @@ def commands(inputs: Inputs) -> Iterator[Row]:
         (folder := inputs.scratch / f"many{count}").mkdir()
         for number, path in enumerate((inputs.files((256, 192)) * count)[:count]):
             shutil.copyfile(path, folder / f"{number}.jpg")
-        yield segment(f"skinrepro segment, {count} images", "256×192", folder)
+        yield segment(f"skinrepro segment, {count} images", "256×192", folder, runs=1)

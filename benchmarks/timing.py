@@ -59,8 +59,7 @@ def race(work: str, size: str, items: Sequence, ours: Callable, peer_name: str, 
     }
 
 
-def command(work: str, size: str, *arguments: object) -> Row:
-    """The wall time and peak memory of one `skinrepro` command, from a cold start."""
+def _cold(arguments: Sequence) -> tuple[float, float]:
     started = time.perf_counter()
     process = subprocess.Popen([sys.executable, "-m", "skinrepro", *map(str, arguments)], stdout=subprocess.DEVNULL)
     peak = 0.0
@@ -69,4 +68,10 @@ def command(work: str, size: str, *arguments: object) -> Row:
         time.sleep(0.02)
     if process.returncode:
         raise RuntimeError(f"skinrepro {arguments} failed")
-    return {"work": work, "size": size, "kit ms": 1000 * (time.perf_counter() - started), "peak MB": round(peak)}
+    return time.perf_counter() - started, peak
+
+
+def command(work: str, size: str, *arguments: object, runs: int = 3) -> Row:
+    """The median wall time and peak memory of a `skinrepro` command, each time from a cold start."""
+    seconds, peak = np.median([_cold(arguments) for _ in range(runs)], axis=0)
+    return {"work": work, "size": size, "kit ms": round(1000 * seconds), "peak MB": round(peak)}
