@@ -10,6 +10,7 @@ reproduce: .venv/installed  ## [PROFILE=demo|cpu|paper] [DATA=folder] [ARGS="-p 
 test: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
 	$(BIN)/mypy
 	$(BIN)/pytest
 

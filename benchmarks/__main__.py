@@ -9,11 +9,11 @@ import pandas as pd
 from benchmarks import learning, races
 from benchmarks.inputs import Inputs
 from skinrepro.change.growth import follow_up
-from skinrepro.change.pairs import read_pairs
 from skinrepro.data.layouts import open_dataset
+from skinrepro.data.pairs import read_pairs
 from skinrepro.data.phantoms import phantom
 from skinrepro.experiments.scoring import spread_out
-from skinrepro.images import write_image
+from skinrepro.imaging.encoding import write_image
 from skinrepro.report.style import markdown
 
 GROUPS = {

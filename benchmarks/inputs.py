@@ -6,11 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from skinrepro.data.layouts import Sample
-from skinrepro.images import picture_size, read_image, resize, write_image
-from skinrepro.methods import NETWORKS, weights_file
-from skinrepro.nets import weights
-from skinrepro.profiles import PROFILES
+from skinrepro.data.datasets import Sample
+from skinrepro.imaging.decoding import picture_size, read_image
+from skinrepro.imaging.encoding import write_image
+from skinrepro.imaging.sizes import resize
+from skinrepro.learning import weights
+from skinrepro.learning.records import weights_file
+from skinrepro.methods import methods_of
+from skinrepro.runs.profiles import PROFILES
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Inputs:
 
     def untrained_run(self) -> Path:
         """A run folder with the paper's networks at the paper's size, for their speed alone."""
-        for name in {name for names in NETWORKS.values() for name in names}:
+        for name in {name for method in methods_of("vesal") for name in method.networks}:
             if not (path := weights_file(self.scratch, name)).exists():
                 weights.save(path, weights.build(PROFILES["paper"].networks[name]), {"about": {"size": (512, 512)}})
         return self.scratch

@@ -13,13 +13,14 @@ from torchvision import ops
 from benchmarks import peers
 from benchmarks.inputs import Inputs
 from benchmarks.timing import Row, race
-from skinrepro.data.cache import Arrays, stack
+from skinrepro.data.cache import stack
 from skinrepro.data.layouts import open_dataset
-from skinrepro.nets import device, weights
-from skinrepro.nets.network import Network
-from skinrepro.nets.training import Trainer, validate
-from skinrepro.parallel import progress
-from skinrepro.profiles import PROFILES, scaled
+from skinrepro.imaging.stacks import Stack
+from skinrepro.learning import device, weights
+from skinrepro.learning.network import Network
+from skinrepro.learning.training import Trainer, validate
+from skinrepro.runs.profiles import PROFILES
+from skinrepro.support.parallel import progress
 
 TARGET_JI = 0.775
 
@@ -29,8 +30,10 @@ def _plainly(name: str) -> Iterator[None]:
     """In fp32 and torch's usual memory order, with torchvision's RoI pooling."""
     with (
         patch.object(device, "precision", lambda _: torch.float32),
-        patch(f"skinrepro.nets.{name}.normalised", lambda images: device.normalised(images).contiguous()),
-        patch("skinrepro.nets.rcnn.bilinear_crops", lambda maps, boxes: ops.roi_align(maps, boxes, 14, 1, 1, True)),
+        patch(f"skinrepro.two_stage.{name}.normalised", lambda images: device.normalised(images).contiguous()),
+        patch(
+            "skinrepro.two_stage.rcnn.bilinear_crops", lambda maps, boxes: ops.roi_align(maps, boxes, 14, 1, 1, True)
+        ),
     ):
         yield
 
@@ -49,7 +52,7 @@ def training_steps(inputs: Inputs) -> Iterator[Row]:
             )
 
 
-def _until_target(network: Network, step: Callable, epochs: int, data: Arrays, held_out: Arrays) -> tuple[float, str]:
+def _until_target(network: Network, step: Callable, epochs: int, data: Stack, held_out: Stack) -> tuple[float, str]:
     """The seconds of training until an epoch ends at the target, and the scores on the way. NaN if none does."""
     rng, seconds, scores, batches = np.random.default_rng(0), 0.0, [], len(data) // 16
     for epoch in progress(range(epochs), "epochs"):
@@ -69,7 +72,7 @@ def _unet(epochs: int, images: int) -> tuple[Network, Callable]:
 
 
 def _compact(epochs: int, _images: int) -> tuple[Network, Callable]:
-    network = weights.build(scaled(PROFILES["cpu"].networks["compact-base"], epochs))
+    network = weights.build(PROFILES["cpu"].networks["compact-base"].with_epochs(epochs))
     network.load_pretrained()
     return network, Trainer(network).step
 

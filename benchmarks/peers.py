@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 import torch
 
-from skinrepro.nets.augment import augment
-from skinrepro.nets.backbones import imagenet_weights
-from skinrepro.nets.device import as_batch, autocast, best_device, normalised
-from skinrepro.nets.network import Network, jaccard_losses, soft_jaccard
+from skinrepro.learning.augment import augment
+from skinrepro.learning.backbones import imagenet_weights
+from skinrepro.learning.device import as_batch, autocast, best_device, normalised
+from skinrepro.learning.network import Network, jaccard_losses, soft_jaccard
 
 
 @cache

@@ -13,12 +13,14 @@ from benchmarks import peers
 from benchmarks.inputs import Inputs
 from benchmarks.timing import Row, alone, command, race
 from skinrepro.batch import segment_files
-from skinrepro.change import features, sp_sift
-from skinrepro.experiments.superpixels import boundary_recall
-from skinrepro.images import picture_size, read_image, read_mask, resize
-from skinrepro.methods import METHODS, NETWORKS
-from skinrepro.report.widgets import DEMOS, scene_named
+from skinrepro.demos.widgets import DEMOS, scene_named
+from skinrepro.imaging.decoding import picture_size, read_image
+from skinrepro.imaging.mask_files import read_mask
+from skinrepro.imaging.sizes import resize
+from skinrepro.methods import METHODS
+from skinrepro.sp_sift import descriptor, features
 from skinrepro.superpixels import slic
+from skinrepro.superpixels.quality import boundary_recall
 from skinrepro.superpixels.seeds import lf_superpixels
 from skinrepro.superpixels.settings import PUBLISHED
 
@@ -53,7 +55,7 @@ def description(inputs: Inputs) -> Iterator[Row]:
         "SP-SIFT description",
         "1024×768",
         jobs,
-        lambda job: sp_sift.describe(*job),
+        lambda job: descriptor.describe(*job),
         "OpenCV's SIFT",
         lambda job: sift.compute(*job[:2]),
     )
@@ -91,7 +93,7 @@ def comparison(inputs: Inputs) -> Iterator[Row]:
 def large_images(inputs: Inputs) -> Iterator[Row]:
     """Decoding, the mask, the overlay and the measurements of one 30-megapixel file, in a process that is warm."""
     for method in METHODS:
-        run = inputs.untrained_run() if method in NETWORKS else None
+        run = inputs.untrained_run() if METHODS[method].needs_weights else None
         ours = partial(segment_files, out=inputs.scratch / "large", method=method, weights=run)
         yield alone(f"segment_files, {method}", "30 MP", inputs.files(LARGE)[:3], ours)
 
@@ -114,7 +116,7 @@ def commands(inputs: Inputs) -> Iterator[Row]:
     for size, paths in inputs.sizes():
         yield segment("skinrepro segment, one image", size, paths[0])
     for method in ("default", "lf-slic", "lf-slic-refined", "two-stage", "skinnet"):
-        options = ["--weights", inputs.untrained_run()] if method in NETWORKS else []
+        options = ["--weights", inputs.untrained_run()] if METHODS[method].needs_weights else []
         yield segment(f"skinrepro segment, {method}", "30 MP", inputs.files(LARGE)[0], "--method", method, *options)
     yield command("skinrepro compare", "one pair", "compare", *inputs.pairs[0], "--out", inputs.scratch / "changes")
     for count in (600, 6000):

@@ -8,11 +8,11 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "read_image": "images",
-    "read_mask": "images",
+    "read_image": "imaging.decoding",
+    "read_mask": "imaging.mask_files",
     "segment": "methods",
     "compare": "change.comparison",
-    "InputError": "errors",
+    "InputError": "support.errors",
 }
 
 

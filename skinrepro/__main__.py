@@ -1,6 +1,6 @@
 import sys
 
-from skinrepro.cli import main
+from skinrepro.cli.entry import main
 
 if __name__ == "__main__":
     sys.exit(main())

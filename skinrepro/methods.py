@@ -1,121 +1,196 @@
-"""Every segmentation method by name, behind one call."""
+"""The registry of segmentation methods, and `segment`, which runs any of them.
 
-from collections.abc import Callable
-from functools import cache, lru_cache, partial
+The command line, the experiments, the report and the contract test all read `METHODS`, so a new method is one
+module and one entry here. An entry only names its function. Nothing heavy is imported until a method is used,
+which keeps `skinrepro --help` quick and torch out of the methods that have no network.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Literal
 
-import cv2
-import numpy as np
+from skinrepro.learning.records import SHIPPED_WEIGHTS, weights_file
+from skinrepro.support.errors import UsageError
+from skinrepro.support.files import Stamp, at_home, stamp
 
-from skinrepro.errors import UsageError
-from skinrepro.files import at_home, stamp
-from skinrepro.images import resize, shrink
-from skinrepro.metrics import score
-from skinrepro.outline import Outline
-from skinrepro.photographs import photographs, reduced
+if TYPE_CHECKING:
+    from skinrepro.imaging.decoding import Picture
+    from skinrepro.imaging.outline import Segmenter
 
-Segmenter = Callable[[np.ndarray], Outline]
-
-NETWORKS = {  # the trained networks that each method runs, in order
-    "two-stage": ("detector", "skinnet-crops"),
-    "two-stage-tuned": ("detector-tuned", "skinnet-crops-tuned"),
-    "skinnet": ("skinnet",),
-    "skinnet-tuned": ("skinnet-tuned",),
-}
-METHODS = ("default", *NETWORKS, "lf-slic", "lf-slic-refined", "otsu", "threshold")
-NO_LESION = Outline(np.zeros((2, 2), np.float32), 0.0)
+Family = Literal["vesal", "navarro", "baseline", "kit"]
 
 
-def weights_file(run: Path, network: str, fold: int = 0) -> Path:
-    return run / "weights" / f"{network}-fold{fold}.safetensors"
+@dataclass(frozen=True)
+class Method:
+    """A way to find the lesion in an image.
+
+    Attributes:
+        name: What users type after `--method`.
+        summary: A few words for the command line's help.
+        family: Whose method it is. That decides which notebook scores it, and in which tables it stands.
+        function: "module:function". Without `networks`, the function takes an RGB image and returns an `Outline`.
+            With them, it takes the path of each network's weights and returns such a function.
+        networks: The trained networks that it runs, by their names in a profile.
+        shipped: For each network, the file in `skinrepro/weights/` that is used when no weights are given.
+    """
+
+    name: str
+    summary: str
+    family: Family
+    function: str
+    networks: tuple[str, ...] = ()
+    shipped: tuple[str, ...] = ()
+
+    @property
+    def needs_weights(self) -> bool:
+        """Whether the user has to supply the weights."""
+        return bool(self.networks) and not self.shipped
 
 
-@cache
-def _shadings() -> np.ndarray:
-    """An orthonormal basis of the quadratic surfaces over 32×32 pixels."""
-    x, y = np.indices((32, 32)).reshape(2, -1) / 32
-    return np.linalg.qr(np.column_stack([x**0, x, y, x * x, x * y, y * y]))[0]
+_ENTRIES = (
+    Method(
+        name="default",
+        summary="the compact network that ships with the kit",
+        family="kit",
+        function="skinrepro.compact.segmenter:CompactSegmenter",
+        networks=("compact",),
+        shipped=("default.safetensors",),
+    ),
+    Method(
+        name="two-stage",
+        summary="Vesal's Faster R-CNN and SkinNet",
+        family="vesal",
+        function="skinrepro.two_stage.pipeline:two_stage",
+        networks=("detector", "skinnet-crops"),
+    ),
+    Method(
+        name="two-stage-tuned",
+        summary="Faster R-CNN and SkinNet with our settings",
+        family="vesal",
+        function="skinrepro.two_stage.pipeline:two_stage",
+        networks=("detector-tuned", "skinnet-crops-tuned"),
+    ),
+    Method(
+        name="skinnet",
+        summary="Vesal's SkinNet on the whole image",
+        family="vesal",
+        function="skinrepro.two_stage.pipeline:skinnet_alone",
+        networks=("skinnet",),
+    ),
+    Method(
+        name="skinnet-tuned",
+        summary="SkinNet on the whole image, with our settings",
+        family="vesal",
+        function="skinrepro.two_stage.pipeline:skinnet_alone",
+        networks=("skinnet-tuned",),
+    ),
+    Method(
+        name="lf-slic",
+        summary="Navarro's superpixels",
+        family="navarro",
+        function="skinrepro.superpixels.lf_slic:lf_slic_outline",
+    ),
+    Method(
+        name="lf-slic-refined",
+        summary="LF-SLIC with our additions",
+        family="navarro",
+        function="skinrepro.superpixels.refined.voting:refined_outline",
+    ),
+    Method(
+        name="otsu",
+        summary="Otsu's threshold on the blue channel",
+        family="baseline",
+        function="skinrepro.imaging.thresholds:otsu_outline",
+    ),
+    Method(
+        name="threshold",
+        summary="a threshold on the distance from the skin's colour",
+        family="baseline",
+        function="skinrepro.imaging.thresholds:skin_distance_outline",
+    ),
+)
+METHODS = {method.name: method for method in _ENTRIES}
 
 
-def _is_blank(image: np.ndarray) -> bool:
-    """Whether the frame holds nothing but an even or evenly shaded colour. Thresholds would still split it."""
-    lab = cv2.cvtColor(resize(image, (32, 32)).astype(np.float32) / 255, cv2.COLOR_RGB2Lab).reshape(-1, 3)
-    return bool(np.linalg.norm(lab - _shadings() @ (_shadings().T @ lab), axis=1).max() < 2)
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise UsageError(f"There is no method {name!r}. Choose one of {', '.join(METHODS)}.")
+    return METHODS[name]
 
 
-def _of_mask(mask: np.ndarray, confidence: float = float("nan")) -> Outline:
-    return Outline(cv2.GaussianBlur(mask.astype(np.float32), (3, 3), 0.5), confidence)
+def methods_of(*families: Family) -> list[Method]:
+    """The methods of these families, in the registry's order."""
+    return [method for method in METHODS.values() if method.family in families]
 
 
-def _lf_slic(image: np.ndarray) -> Outline:
-    from skinrepro.superpixels.baselines import otsu
-    from skinrepro.superpixels.lf_slic import lf_slic
-
-    steps = lf_slic(image)  # it gives no chances, so its confidence is its agreement with a plain threshold
-    return _of_mask(steps.mask, score(steps.mask, otsu(steps.image))["JI"])
-
-
-def _without_network(method: str) -> Segmenter:
-    from skinrepro.superpixels import baselines, refined
-
-    if method == "lf-slic":
-        return _lf_slic
-    if method == "lf-slic-refined":
-        return refined.refined_outline
-    threshold = baselines.otsu if method == "otsu" else baselines.skin_distance
-    return lambda image: _of_mask(threshold(shrink(image, 256)))
-
-
-@lru_cache(maxsize=2)
-def _with_network(method: str, stamps: tuple[tuple[str, int, int], ...]) -> Segmenter:
-    from skinrepro.nets.predict import CompactSegmenter, TwoStage, shipped
-
-    paths = [Path(path) for path, *_ in stamps]
-    if not paths:
-        return shipped()
-    return CompactSegmenter(*paths) if method == "default" else TwoStage(*paths[::-1])
-
-
-def _weight_files(method: str, weights: str | Path | None, fold: int) -> list[Path]:
+def _weights_files(method: Method, weights: str | Path | None, fold: int) -> list[Path]:
+    """The file of each of the method's networks."""
     if weights is None:
-        if method != "default":
+        if method.needs_weights:
             raise UsageError(
-                f"{method} ships no weights. Give --weights RUN, a folder that `skinrepro reproduce` made."
+                f"{method.name} ships no weights. Give --weights RUN, a folder that `skinrepro reproduce` made."
             )
-        return []
-    place, networks = at_home(weights), NETWORKS.get(method, ("compact",))
-    paths = [place] if place.is_file() and len(networks) == 1 else [weights_file(place, n, fold) for n in networks]
+        return [SHIPPED_WEIGHTS / name for name in method.shipped]
+    if not method.networks:
+        raise UsageError(f"{method.name} has no network, so it takes no weights.")
+
+    place = at_home(weights)
+    if place.is_file() and len(method.networks) == 1:
+        return [place]
+    paths = [weights_file(place, network, fold) for network in method.networks]
     for path in paths:
         if not path.is_file():
-            raise UsageError(f"{method} needs {path}, which is missing. `skinrepro reproduce --out {place}` trains it.")
+            raise UsageError(
+                f"{method.name} needs {path}, which is missing. `skinrepro reproduce --out {place}` trains it."
+            )
     return paths
 
 
-def _unless_blank(find: Segmenter, image: np.ndarray) -> Outline:
-    return NO_LESION if _is_blank(image) else find(image)
+@lru_cache(maxsize=3)
+def _loaded(function: str, stamps: tuple[Stamp, ...]) -> Segmenter:
+    """A method with its networks in memory. The stamps are part of the key, so a changed file is loaded again."""
+    paths = [Path(one.path) for one in stamps]
+    return resolve_name(function)(*paths)
 
 
 def segmenter(method: str = "default", weights: str | Path | None = None, fold: int = 0) -> Segmenter:
-    """A function from an image to its `Outline`. Networks are loaded once and kept."""
-    if method not in METHODS:
-        raise UsageError(f"There is no method {method!r}. Choose one of {', '.join(METHODS)}.")
-    if method == "default" or method in NETWORKS:
-        stamps = tuple(stamp(path) for path in _weight_files(method, weights, fold))
-        return partial(_unless_blank, _with_network(method, stamps))
-    if weights is not None:
-        raise UsageError(f"{method} has no network, so it takes no weights.")
-    return partial(_unless_blank, _without_network(method))
+    """A function from an RGB image to its `Outline`. Networks are loaded once and kept.
 
-
-def segment(image: np.ndarray | str | Path, method: str = "default", weights: str | Path | None = None) -> Any:
-    """The lesion in an RGB uint8 image (H, W, 3) or a picture file, as a bool mask (H, W).
-
-    The mask is empty if no lesion is found. `weights` is a run folder; the two-stage and SkinNet methods
-    need one. A folder gives a dict from each photograph's path to its mask. To write masks, overlays and
-    measurements without holding them in memory, use `skinrepro.batch.segment_files`.
+    Args:
+        method: A name in `METHODS`.
+        weights: A run folder or, for a method with one network, a weights file. None means the shipped weights.
+        fold: Which of a run's folds to take the networks from.
     """
+    from skinrepro.imaging.outline import unless_blank
+
+    entry = method_named(method)
+    stamps = tuple(stamp(path) for path in _weights_files(entry, weights, fold))
+    find = _loaded(entry.function, stamps) if stamps else resolve_name(entry.function)
+    return partial(unless_blank, find)
+
+
+def segment(image: Picture, method: str = "default", weights: str | Path | None = None) -> Any:
+    """Find the lesion in an image.
+
+    To write masks, overlays and measurements without holding them in memory, use `skinrepro.batch.segment_files`.
+
+    Args:
+        image: An RGB uint8 array (H, W, 3), a picture file, or a folder of photographs.
+        method: A name in `METHODS`.
+        weights: A run folder or, for a method with one network, a weights file. None means the shipped weights.
+
+    Returns:
+        A bool mask (H, W), which is empty if no lesion is found. For a folder, a dict from each photograph's path
+        to its mask.
+    """
+    from skinrepro.data.photographs import photographs
+    from skinrepro.imaging.outline import mask_by
+
+    find = segmenter(method, weights)
     if isinstance(image, str | Path) and Path(image).is_dir():
-        return {path: segment(path, method, weights) for path in photographs([image])}
-    small, size = reduced(image)
-    return segmenter(method, weights)(small).mask(size)
+        return {path: mask_by(find, path) for path in photographs([image])}
+    return mask_by(find, image)

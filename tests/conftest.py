@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from skinrepro.cli import main
+from skinrepro.cli.entry import main
 from skinrepro.data.phantoms import phantom
 from skinrepro.data.synthetic import write_phantoms
-from skinrepro.images import write_image
+from skinrepro.imaging.encoding import write_image
 
 ROOT = Path(__file__).parents[1]
 

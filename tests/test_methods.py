@@ -5,19 +5,19 @@ import numpy as np
 import pytest
 
 import skinrepro
+from skinrepro.compact.segmenter import SHIPPED_MODEL
 from skinrepro.data.phantoms import phantom
-from skinrepro.errors import UsageError
-from skinrepro.files import SHIPPED_MODEL
-from skinrepro.images import resize
-from skinrepro.methods import METHODS, NETWORKS
-from skinrepro.metrics import score
+from skinrepro.imaging.scores import score
+from skinrepro.imaging.sizes import resize
+from skinrepro.methods import METHODS
+from skinrepro.support.errors import UsageError
 
 BEST = ["default", "lf-slic-refined"]
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_keeps_the_contract(method, drawn, request):
-    weights = request.getfixturevalue("demo_run") if method in NETWORKS else None
+    weights = request.getfixturevalue("demo_run") if METHODS[method].needs_weights else None
     mask = skinrepro.segment(drawn.image, method, weights)
     assert mask.dtype == bool and mask.shape == drawn.mask.shape
     assert score(mask, drawn.mask)["JI"] > (0.25 if weights or method == "lf-slic" else 0.6)
@@ -59,7 +59,7 @@ def test_files_and_folders(photo, drawn):
 
 def test_a_mismatched_torchvision_names_the_fix(tmp_path):
     (tmp_path / "torchvision.py").write_text("raise RuntimeError('operator torchvision::nms does not exist')")
-    command = [sys.executable, "-c", "import skinrepro.nets.detector"]
+    command = [sys.executable, "-c", "import skinrepro.two_stage.detector"]
     assert (
         "pip install --force-reinstall" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
     )

@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from skinrepro.methods import NETWORKS
+from skinrepro.methods import methods_of
 from skinrepro.report.catalogue import ITEMS, SECTIONS
-from skinrepro.runner import declared_parameters
+from skinrepro.runs.chain import declared_parameters
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 
@@ -39,7 +39,7 @@ def test_skeleton(path):
 def test_the_chain_scores_every_method_on_every_test_image(demo_run):
     rows = pd.read_csv(demo_run / "results" / "segmentation.csv")
     assert rows.groupby("method")["image_id"].nunique().to_dict() == dict.fromkeys(
-        ["default", "lf-slic", "lf-slic-refined", "two-stage-true-box", *NETWORKS], 24
+        ["two-stage-true-box", *(method.name for method in methods_of("vesal", "navarro", "kit"))], 24
     )
     assert rows["synthetic"].all()
     means = rows.groupby("method")["JI"].mean()

@@ -3,8 +3,8 @@ import tomllib
 
 import yaml
 
-from skinrepro.files import PACKAGE
-from skinrepro.report.results import Results
+from skinrepro.runs.results import Results
+from skinrepro.support.files import PACKAGE
 
 
 def test_the_conda_route_installs_this_project(root):

@@ -1,1 +1,1 @@
-"""Two visits of one lesion: Navarro's SP-SIFT pipeline, and our `compare`."""
+"""Our `compare`: register two visits on their skin, and measure what changed. It is from neither paper."""

@@ -12,8 +12,8 @@ import numpy as np
 from numba import njit
 from scipy.ndimage import gaussian_filter1d
 
-from skinrepro.change.geometry import centroid, diameter
-from skinrepro.masks import grow
+from skinrepro.imaging.geometry import centroid, diameter
+from skinrepro.imaging.masks import grow
 
 RAYS = 120
 STEP = 0.01  # along a ray, each sample lies 1% further out than the one before

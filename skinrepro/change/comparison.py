@@ -9,14 +9,14 @@ import numpy as np
 
 from skinrepro.change.border import Border
 from skinrepro.change.frame import SharedFrame
-from skinrepro.change.geometry import apply, diameter, resizing, similarity, zoom_at
 from skinrepro.change.registration import Fit, Registration, register
 from skinrepro.change.visit import Visit
-from skinrepro.images import resize, size_of
-from skinrepro.masks import grow, touches_frame
-from skinrepro.measure import SHAPE, checked_scale, lab_colours, longest_diameter, shape_and_colour
-from skinrepro.outline import Outline
-from skinrepro.parallel import one_blas_thread
+from skinrepro.imaging.geometry import apply, diameter, resizing, similarity, zoom_at
+from skinrepro.imaging.masks import grow, touches_frame
+from skinrepro.imaging.measurements import SHAPE, checked_scale, lab_colours, longest_diameter, shape_and_colour
+from skinrepro.imaging.outline import Outline
+from skinrepro.imaging.sizes import resize, size_of
+from skinrepro.support.parallel import one_blas_thread
 
 Picture = np.ndarray | str | Path
 BORDER_NEEDED = 0.6  # the share of the border that both visits must show
@@ -73,7 +73,7 @@ def _border(frame: SharedFrame, own_masks: bool) -> Border | None:
     """A user's masks are measured as drawn. Otherwise both lesions are found again, in the shared frame."""
     if own_masks:
         return Border.of(frame.lesions.astype(np.float32), frame.in_view) if frame.lesions.all(0).any() else None
-    from skinrepro.nets.predict import shipped
+    from skinrepro.compact.segmenter import shipped
 
     images, covers, near = frame.alike(), frame.lesions.astype(np.float32), grow(frame.lesions.max(0), 12)
     for cover, small in zip(covers, shipped().chances(images), strict=True):

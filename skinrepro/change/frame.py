@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from skinrepro.change.geometry import similarity, warp
 from skinrepro.change.visit import Visit
-from skinrepro.masks import box_of, grow
-from skinrepro.superpixels.cleaning import weighted_blur
+from skinrepro.imaging.filters import weighted_blur
+from skinrepro.imaging.geometry import similarity, warp
+from skinrepro.imaging.masks import box_of, grow
 
 SIDE = 320
 _CONTEXT = 0.5  # skin shown on each side of the lesions, as a share of their extent

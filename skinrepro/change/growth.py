@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from skinrepro.change.distortions import relight
-from skinrepro.change.geometry import centroid, diameter, similarity, warp
-from skinrepro.errors import UsageError
-from skinrepro.images import size_of
-from skinrepro.masks import grow
+from skinrepro.imaging.geometry import centroid, diameter, similarity, warp
+from skinrepro.imaging.masks import grow
+from skinrepro.imaging.sizes import size_of
+from skinrepro.sp_sift.distortions import relight
+from skinrepro.support.errors import UsageError
 
 KINDS = ("even", "one-sided", "spreading")
 

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from skinrepro.change.geometry import lifted, similarity
 from skinrepro.change.visit import Visit
+from skinrepro.imaging.geometry import lifted, similarity
 
 _ANGLES, _RADII, _INNER_PX = 256, 144, 12.0
 

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 from numba import njit
 
-from skinrepro.change.geometry import apply, similarity, warp, zoom_at
-from skinrepro.change.visit import Visit, at
-from skinrepro.masks import box_of, grow
-from skinrepro.parallel import at_once
+from skinrepro.change.visit import Visit
+from skinrepro.imaging.geometry import apply, similarity, values_at, warp, zoom_at
+from skinrepro.imaging.masks import box_of, grow
+from skinrepro.support.parallel import at_once
 
 PATCH, STRIDE, SEARCH = 24, 16, 7  # pixels of the shared frame
 _LONG_SIDE = 420
@@ -101,7 +101,7 @@ def match_patches(before: Visit, after: Visit, before_to_after: np.ndarray) -> P
     )
 
     def share(mask: np.ndarray) -> np.ndarray:
-        return at(cv2.blur(mask.astype(np.float32), (PATCH, PATCH)), corners + PATCH // 2)
+        return values_at(cv2.blur(mask.astype(np.float32), (PATCH, PATCH)), corners + PATCH // 2)
 
     corners = corners[share(valid) > 0.7]
     skin = warp(before.skin, moves[0], size) & warp(after.skin, moves[1], size)

@@ -11,11 +11,11 @@ import cv2
 import numpy as np
 
 from skinrepro.change import guesses
-from skinrepro.change.features import matched_points
-from skinrepro.change.geometry import apply, lifted, resizing
 from skinrepro.change.patches import Patches, match_patches
-from skinrepro.change.visit import Visit, at
-from skinrepro.parallel import at_once
+from skinrepro.change.visit import Visit
+from skinrepro.imaging.geometry import apply, lifted, resizing, values_at
+from skinrepro.sp_sift.matching import matched_points
+from skinrepro.support.parallel import at_once
 
 TOLERANCE = 2.5  # how far from the fit a patch may lie, in pixels of the shared frame
 
@@ -102,7 +102,7 @@ def _guesses(before: Visit, after: Visit, so_far: Registration) -> Iterator[np.n
     points = matched_points(first, second, 0.88)
     unmoved = resizing(before.size, after.size)  # where marks on the lens would stay
     moved = np.linalg.norm(apply(unmoved, points[:, 0]) - points[:, 1], axis=1) > 2
-    on_skin = at(before.skin, points[:, 0]) & at(after.skin, points[:, 1])
+    on_skin = values_at(before.skin, points[:, 0]) & values_at(after.skin, points[:, 1])
     if (~moved).sum() > moved.sum() / 4:
         yield unmoved
     yield guesses.from_matches(points[moved & on_skin])

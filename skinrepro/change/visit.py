@@ -7,23 +7,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from skinrepro.change.features import Features
-from skinrepro.change.geometry import centroid, diameter
-from skinrepro.errors import InputError
-from skinrepro.images import (
-    Size,
-    as_image,
-    as_mask,
-    read_mask,
-    read_with_size,
-    resize,
-    scaled,
-    shrink,
-    size_of,
-)
-from skinrepro.masks import grow
+from skinrepro.imaging.decoding import read_reduced
+from skinrepro.imaging.filters import outside_lens
+from skinrepro.imaging.geometry import centroid, diameter
+from skinrepro.imaging.mask_files import as_mask, read_mask
+from skinrepro.imaging.masks import grow
+from skinrepro.imaging.sizes import Size, resize, shrink, size_of, with_long_side
 from skinrepro.methods import segment
-from skinrepro.superpixels.cleaning import outside_lens
+from skinrepro.sp_sift.features import Features
+from skinrepro.support.errors import InputError
 
 WORKING_SIDE = 640
 _SMALLEST_SIDE, _SIFT_SIDE = 400, 320
@@ -41,8 +33,8 @@ class Visit:
     def of(cls, picture: np.ndarray | str | Path, mask: np.ndarray | str | Path | None = None) -> "Visit":
         """From arrays or files. Without a mask, the shipped model finds the lesion."""
         path = None if isinstance(picture, np.ndarray) else Path(picture)
-        image, full_size = read_with_size(path, WORKING_SIDE // 2) if path else (picture, size_of(as_image(picture)))
-        image = resize(as_image(image), scaled(full_size, min(max(*full_size, _SMALLEST_SIDE), WORKING_SIDE)))
+        image, full_size = read_reduced(picture, at_least=WORKING_SIDE // 2)
+        image = resize(image, with_long_side(full_size, min(max(*full_size, _SMALLEST_SIDE), WORKING_SIDE)))
         if mask is None:
             lesion = segment(image)
         else:
@@ -82,9 +74,3 @@ class Visit:
         found = Features.of(*cv2.SIFT.create(1200, contrastThreshold=0.02).detectAndCompute(grey, where))
         root = np.sqrt(found.descriptors / (found.descriptors.sum(1, keepdims=True) + 1e-6))
         return Features(found.points * (self.size[0] / small.shape[1]), root)
-
-
-def at(mask: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """A mask's values at points (x, y), each taken to the nearest pixel of the frame."""
-    x, y = np.clip(points.round().astype(int), 0, np.array(size_of(mask)) - 1).T
-    return mask[y, x]

@@ -1,29 +1,16 @@
 """Decode and resize each original once."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from skinrepro.data.layouts import Sample
-from skinrepro.files import atomic, cache_folder, fingerprint, stamp
-from skinrepro.images import Size, read_image, read_mask, resize
-from skinrepro.parallel import each
-
-
-@dataclass(frozen=True)
-class Arrays:
-    """Images (N, H, W, 3) and masks (N, H, W) of one size."""
-
-    images: np.ndarray
-    masks: np.ndarray
-
-    def __len__(self) -> int:
-        return len(self.images)
-
-    def digest(self) -> str:
-        return "".join(hashlib.sha256(part.data).hexdigest() for part in (self.images, self.masks))
+from skinrepro.data.datasets import Sample
+from skinrepro.imaging.decoding import read_image
+from skinrepro.imaging.mask_files import read_mask
+from skinrepro.imaging.sizes import Size, resize
+from skinrepro.imaging.stacks import Stack
+from skinrepro.support.files import atomic, cache_folder, fingerprint, stamp
+from skinrepro.support.parallel import each
 
 
 def load(sample: Sample, size: Size) -> tuple[np.ndarray, np.ndarray]:
@@ -38,9 +25,9 @@ def load(sample: Sample, size: Size) -> tuple[np.ndarray, np.ndarray]:
     return np.ascontiguousarray(both[..., :3]), both[..., 3] > 0
 
 
-def stack(samples: Sequence[Sample], size: Size) -> Arrays:
+def stack(samples: Sequence[Sample], size: Size) -> Stack:
     shape = (len(samples), size[1], size[0])
-    arrays = Arrays(np.empty((*shape, 3), np.uint8), np.empty(shape, bool))
+    arrays = Stack(np.empty((*shape, 3), np.uint8), np.empty(shape, bool))
     for index, pair in enumerate(each(lambda sample: load(sample, size), samples, "resizing")):
         arrays.images[index], arrays.masks[index] = pair
     return arrays

@@ -1,12 +1,17 @@
 """The data check: name what is missing, unpaired, unreadable or mis-sized, before any training."""
 
+from pathlib import Path
+
 import pandas as pd
 
-from skinrepro.data.layouts import SPLITS, Dataset, Sample
+from skinrepro.data.datasets import SPLITS, Dataset, Sample
+from skinrepro.data.layouts import open_dataset
 from skinrepro.data.manifests import official_images
-from skinrepro.errors import InputError
-from skinrepro.images import picture_size, read_mask, size_of
-from skinrepro.parallel import each
+from skinrepro.imaging.decoding import picture_size
+from skinrepro.imaging.mask_files import read_mask
+from skinrepro.imaging.sizes import size_of
+from skinrepro.support.errors import InputError
+from skinrepro.support.parallel import each
 
 
 def _problem(sample: Sample) -> str:
@@ -39,3 +44,9 @@ def counts(dataset: Dataset) -> pd.DataFrame:
     """One row: the number of images in each split."""
     row = {split: len(dataset.split(split)) for split in SPLITS}
     return pd.DataFrame([{"dataset": dataset.name, **row, "total": len(dataset.samples)}])
+
+
+def checked_dataset(folder: str | Path) -> Dataset:
+    dataset = open_dataset(folder)
+    require_sound(dataset)
+    return dataset

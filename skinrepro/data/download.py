@@ -10,12 +10,13 @@ from pathlib import Path, PurePosixPath
 import pooch
 import requests
 
-from skinrepro.data.layouts import SPLITS, is_by_product, mask_id
+from skinrepro.data.datasets import SPLITS
+from skinrepro.data.folders import SUFFIXES
 from skinrepro.data.manifests import official_images, sources
-from skinrepro.errors import InputError
-from skinrepro.files import atomic, write_text
-from skinrepro.images import SUFFIXES
-from skinrepro.parallel import progress
+from skinrepro.data.names import is_by_product, mask_id
+from skinrepro.support.errors import InputError
+from skinrepro.support.files import atomic, write_text
+from skinrepro.support.parallel import progress
 
 MAX_UNPACKED_BYTES = 50 * 10**9  # the largest official archive holds about 6 GB
 _CHUNK = 2**20

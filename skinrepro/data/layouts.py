@@ -4,85 +4,19 @@ One rule reads every layout: ISIC's, both of PH2's, and a user's `images/` and `
 A picture is a mask if its name or its folder says so; its id is its name without that ending.
 """
 
-import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
+from skinrepro.data.catalogue import TEST_SETS
+from skinrepro.data.datasets import FOLDS, SPLITS, Dataset, Sample, shuffled
+from skinrepro.data.folders import find_pictures
 from skinrepro.data.manifests import official_images
-from skinrepro.errors import InputError
-from skinrepro.files import at_home, fingerprint, stamp
-from skinrepro.images import find_pictures
+from skinrepro.data.names import is_by_product, is_mask, mask_id
+from skinrepro.support.errors import InputError
+from skinrepro.support.files import at_home
 
-FOLDS = 5
-SPLITS = ("train", "validation", "test")
-_MASK_ENDING = re.compile(r"[_-](segmentation|lesion|mask)$", re.IGNORECASE)
-_MASK_FOLDERS = {"masks", "trainy"}
-_IMAGE_FOLDERS = {"images", "trainx"}
 _SPLIT_FOLDERS = {name: name for name in SPLITS} | {"training": "train", "val": "validation"}
-
-
-@dataclass(frozen=True)
-class Sample:
-    """One image with its true mask."""
-
-    id: str
-    image: Path
-    mask: Path
-    split: str = "test"
-    fold: int = -1  # a training image is held out in this fold
-
-
-@dataclass(frozen=True)
-class Dataset:
-    name: str
-    samples: tuple[Sample, ...]
-    problems: tuple[str, ...] = field(default=())  # files that could not be paired
-
-    def split(self, name: str) -> list[Sample]:
-        return [sample for sample in self.samples if sample.split == name]
-
-    def training(self, fold: int) -> list[Sample]:
-        return [sample for sample in self.split("train") if sample.fold != fold]
-
-    def held_out(self, fold: int) -> list[Sample]:
-        return [sample for sample in self.split("train") if sample.fold == fold]
-
-    def validation(self, fold: int) -> list[Sample]:
-        """The validation images or, if there are none, those held out in this fold."""
-        return self.split("validation") or self.held_out(fold)
-
-    def subset(self, counts: tuple[int, ...]) -> "Dataset":
-        """At most so many training, validation and test images, spread over the ids and the folds."""
-        kept: list[Sample] = []
-        for split, count in zip(SPLITS, counts, strict=True):
-            by_fold = defaultdict(list)
-            for sample in _shuffled(self.split(split)):
-                by_fold[sample.fold].append(sample)
-            turns = [(turn, fold, s) for fold, group in by_fold.items() for turn, s in enumerate(group)]
-            kept += [sample for *_, sample in sorted(turns, key=lambda turn: turn[:2])[:count]]
-        return replace(self, samples=tuple(sorted(kept, key=lambda sample: sample.id)))
-
-    def fingerprint(self) -> str:
-        return fingerprint([(s.id, s.split, s.fold, stamp(s.image), stamp(s.mask)) for s in self.samples])
-
-
-def _shuffled(samples: list[Sample]) -> list[Sample]:
-    return sorted(samples, key=lambda sample: fingerprint(sample.id))
-
-
-def is_by_product(path: Path) -> bool:
-    """ISIC's superpixel maps and PH2's colour regions, which are neither images nor lesion masks."""
-    return path.stem.lower().endswith(("_superpixels", "_roi")) or path.parent.name.lower().endswith("_roi")
-
-
-def is_mask(path: Path) -> bool:
-    folder = path.parent.name.lower()
-    return folder in _MASK_FOLDERS or (folder not in _IMAGE_FOLDERS and bool(_MASK_ENDING.search(path.stem)))
-
-
-def mask_id(path: Path) -> str:
-    return _MASK_ENDING.sub("", path.stem)
 
 
 def _pair(folder: Path) -> tuple[list[Sample], list[str]]:
@@ -110,7 +44,7 @@ def _pair(folder: Path) -> tuple[list[Sample], list[str]]:
 def _own_splits(samples: list[Sample], folder: Path) -> list[Sample]:
     """The splits that the user's folders name, or else 70% / 10% / 20% in an order that the ids fix."""
     result, trained = [], 0
-    samples = _shuffled(samples)
+    samples = shuffled(samples)
     folders = [[part.lower() for part in s.image.relative_to(folder).parts[:-1]] for s in samples]
     named = [next((_SPLIT_FOLDERS[p] for p in parts if p in _SPLIT_FOLDERS), None) for parts in folders]
     turns = ["train", "test", "validation", *["train"] * 4, "test", "train", "train"]
@@ -136,8 +70,8 @@ def open_dataset(folder: str | Path) -> Dataset:
     if all(s.id in official.index and s.image.parent.name.lower() != "images" for s in samples):
         name, splits, folds = "isic2017", official["split"].to_dict(), official["fold"].to_dict()
         samples = [replace(s, split=splits[s.id], fold=int(folds[s.id])) for s in samples]
-    elif all(re.fullmatch(r"IMD\d{3}", sample.id) for sample in samples):
-        name = "ph2"
+    elif known := [entry.name for entry in TEST_SETS.values() if entry.holds(s.id for s in samples)]:
+        name = known[0]
     else:
         name, samples = "own", _own_splits(samples, root)
     return Dataset(name, tuple(samples), tuple(problems))

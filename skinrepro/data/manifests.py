@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from skinrepro.files import bundled, read_json
+from skinrepro.support.files import bundled, read_json
 
 
 @cache

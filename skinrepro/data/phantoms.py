@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from skinrepro.images import Size, resize
+from skinrepro.imaging.sizes import Size, resize
 
 _SKIN_TONES = np.array([[232, 196, 182], [222, 178, 160], [214, 182, 178], [200, 160, 130], [172, 128, 100]])
 _PIGMENT = np.array([0.62, 0.95, 1.12])  # how strongly melanin absorbs red, green and blue

@@ -4,10 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from skinrepro.data import phantoms
-from skinrepro.data.layouts import SPLITS, Dataset, open_dataset
-from skinrepro.files import cache_folder, fingerprint
-from skinrepro.images import Size, write_image
-from skinrepro.parallel import each
+from skinrepro.data.datasets import SPLITS, Dataset
+from skinrepro.data.layouts import open_dataset
+from skinrepro.imaging.encoding import write_image
+from skinrepro.imaging.sizes import Size
+from skinrepro.support.files import cache_folder, fingerprint
+from skinrepro.support.parallel import each
 
 NAME = "phantoms"
 

@@ -8,23 +8,24 @@ import cv2
 import numpy as np
 import pandas as pd
 
+from skinrepro.batch.comparing import UNREADABLE, compare_pair
 from skinrepro.change import growth
 from skinrepro.change.comparison import Comparison, compare, compare_visits
-from skinrepro.change.follow_up import UNREADABLE, compare_pair
-from skinrepro.change.geometry import diameter
-from skinrepro.change.pairs import Pair, read_pairs
-from skinrepro.change.published import evolution
 from skinrepro.change.visit import WORKING_SIDE, Visit
-from skinrepro.data.layouts import Sample
+from skinrepro.data.check import checked_dataset
+from skinrepro.data.datasets import Sample
 from skinrepro.data.manifests import published
+from skinrepro.data.pairs import Pair, read_pairs
 from skinrepro.data.phantoms import with_lens_marks
-from skinrepro.errors import InputError
-from skinrepro.experiments.scoring import checked_dataset, rows_of, spread_out, with_truth
-from skinrepro.files import fingerprint
-from skinrepro.images import picture_size, read_image, shrink
-from skinrepro.masks import touches_frame
-from skinrepro.report.navarro_tables import ASSUMED_MM
+from skinrepro.experiments.scoring import rows_of, spread_out, with_truth
+from skinrepro.imaging.decoding import picture_size, read_image
+from skinrepro.imaging.geometry import diameter
+from skinrepro.imaging.masks import touches_frame
+from skinrepro.imaging.sizes import shrink
 from skinrepro.runs import Run
+from skinrepro.sp_sift.evolution import evolution
+from skinrepro.support.errors import InputError
+from skinrepro.support.files import fingerprint
 
 
 def magnitudes() -> dict[str, float]:
@@ -152,3 +153,6 @@ def real_follow_ups(run: Run, table: str) -> pd.DataFrame:
     rows = rows_of(_real, read_pairs(Path(table)) if table else [], "follow-up pairs")
     run.write("follow_ups", rows)
     return rows
+
+
+ASSUMED_MM = 6.0  # every simulated lesion is taken to be this wide at first: the paper's critical diameter

@@ -5,45 +5,38 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-import numpy as np
 import pandas as pd
 import torch
 
-from skinrepro.data.cache import Arrays, stack
-from skinrepro.data.layouts import Sample
+from skinrepro.data.cache import stack
+from skinrepro.data.datasets import Sample
 from skinrepro.data.manifests import official_images
-from skinrepro.errors import UsageError
-from skinrepro.experiments.scoring import labelled, test_sets
+from skinrepro.experiments.scoring import labelled
 from skinrepro.experiments.training import train_on
-from skinrepro.images import Size
-from skinrepro.masks import box_of
-from skinrepro.nets import weights
-from skinrepro.nets.detector import Detector
-from skinrepro.nets.device import as_batch, autocast
-from skinrepro.nets.predict import detect
-from skinrepro.nets.settings import DetectorSettings
-from skinrepro.nets.vision import ops
-from skinrepro.parallel import progress
+from skinrepro.imaging.sizes import Size
+from skinrepro.imaging.stacks import Stack
+from skinrepro.learning import weights
+from skinrepro.learning.device import as_batch, autocast
 from skinrepro.runs import Run
+from skinrepro.support.errors import UsageError
+from skinrepro.support.parallel import progress
+from skinrepro.two_stage.box_scores import box_iou
+from skinrepro.two_stage.detector import Detector
+from skinrepro.two_stage.pipeline import detect
+from skinrepro.two_stage.settings import DetectorSettings
 
 DETECTORS = ("detector", "detector-tuned")
 EDGES = ["left", "top", "right", "bottom"]  # stored as shares of the image's sides
 
 
-def batches(samples: Sequence[Sample], size: Size, what: str) -> Iterator[tuple[Sequence[Sample], Arrays]]:
+def batches(samples: Sequence[Sample], size: Size, what: str) -> Iterator[tuple[Sequence[Sample], Stack]]:
     for start in progress(range(0, len(samples), 16), what):
         yield samples[start : start + 16], stack(samples[start : start + 16], size)
 
 
-def box_iou(boxes: np.ndarray, masks: np.ndarray) -> np.ndarray:
-    """Each box's overlap with the box of its mask."""
-    truth = torch.tensor(np.array([box_of(mask) for mask in masks]))
-    return ops.box_iou(torch.tensor(boxes, dtype=torch.float32), truth).diagonal().nan_to_num(1).numpy()
-
-
 def _found(path: Path, samples: Sequence[Sample], size: Size) -> pd.DataFrame:
     """Each image's box, score and IoU; and its proposals' IoUs and lesion scores, as space-separated lists."""
-    detector, parts = cast(Detector, weights.load(path)), []
+    detector, parts = cast(Detector, weights.load(path, DetectorSettings)), []
     for some, data in batches(samples, size, path.stem):
         found = detect(detector, data.images)
         with torch.inference_mode(), autocast(detector.device):
@@ -68,9 +61,9 @@ def _paper_split(run: Run, epochs: int) -> Iterator[pd.DataFrame]:
             yield labelled(rows, detector="detector-70", dataset=run.dataset.name, fold=0, split=split)
 
 
-def find_boxes(run: Run, ph2: str = "", epochs: int = 0) -> pd.DataFrame:
+def find_boxes(run: Run, epochs: int = 0) -> pd.DataFrame:
     """Run both detectors over the validation and test images. Later analyses work from these rows."""
-    sets = {(name, "test"): samples for name, samples in test_sets(run, ph2).items()}
+    sets = {(name, "test"): samples for name, samples in run.test_sets.items()}
     sets[run.dataset.name, "validation"] = run.dataset.split("validation")
     parts = [
         labelled(

@@ -2,27 +2,16 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from skinrepro.change.distortions import KINDS, distort
-from skinrepro.change.features import DESCRIBERS, Features, matched_points
-from skinrepro.change.geometry import apply
-from skinrepro.data.layouts import Sample
-from skinrepro.experiments.scoring import checked_dataset, labelled, picture, rows_of, spread_out
-from skinrepro.images import Size, size_of
+from skinrepro.data.check import checked_dataset
+from skinrepro.data.datasets import Sample
+from skinrepro.experiments.scoring import labelled, picture, rows_of, spread_out
+from skinrepro.imaging.sizes import size_of
 from skinrepro.runs import Run
-
-CORRECT_PX = 3.0
-
-
-def judge(first: Features, second: Features, transform: np.ndarray, size: Size) -> tuple[np.ndarray, np.ndarray, int]:
-    """The matches (M, 2, 2) of the features that stay in view, which are correct, and how many found no match."""
-    expected = apply(transform, first.points)
-    stays = ((expected >= 0) & (expected < size)).all(1)
-    points = matched_points(Features(first.points[stays], first.descriptors[stays]), second)
-    miss = np.linalg.norm(apply(transform, points[:, 0]) - points[:, 1], axis=1)
-    return points, miss <= CORRECT_PX, int(stays.sum()) - len(points)
+from skinrepro.sp_sift.distortions import KINDS, distort
+from skinrepro.sp_sift.features import DESCRIBERS
+from skinrepro.sp_sift.matching import judge
 
 
 def _match_one(number: int, sample: Sample, seed: int) -> list[dict[str, Any]]:

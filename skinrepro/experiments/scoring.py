@@ -6,22 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skinrepro.data import check
-from skinrepro.data.layouts import Dataset, Sample, open_dataset
+from skinrepro.data.datasets import Sample
 from skinrepro.data.manifests import official_images
-from skinrepro.errors import InputError
-from skinrepro.images import read_image, read_mask, resize, shrink, size_of
-from skinrepro.masks import touches_frame
-from skinrepro.methods import Segmenter
-from skinrepro.metrics import score
-from skinrepro.outline import Outline
-from skinrepro.parallel import each
-from skinrepro.photographs import LONG_SIDE, reduced
-from skinrepro.runs import Run
+from skinrepro.imaging.decoding import LONG_SIDE, read_reduced
+from skinrepro.imaging.mask_files import read_mask
+from skinrepro.imaging.masks import touches_frame
+from skinrepro.imaging.outline import Outline, Segmenter, read_for_segmenting
+from skinrepro.imaging.scores import score
+from skinrepro.imaging.sizes import resize, size_of
+from skinrepro.support.parallel import each
 
 
 def picture(sample: Sample, long_side: int = LONG_SIDE) -> np.ndarray:
-    return shrink(read_image(sample.image, at_least=long_side // 2), long_side)
+    return read_reduced(sample.image, long_side)[0]
 
 
 def with_truth(sample: Sample, long_side: int = LONG_SIDE) -> tuple[np.ndarray, np.ndarray]:
@@ -53,23 +50,9 @@ def labelled(rows: pd.DataFrame, **labels: Any) -> pd.DataFrame:
 
 def score_method(find: Segmenter, samples: Sequence[Sample], **labels: Any) -> pd.DataFrame:
     what = str(labels.get("method", "scoring"))
-    return labelled(rows_of(lambda sample: [scored(sample, find(reduced(sample.image)[0]))], samples, what), **labels)
-
-
-def checked_dataset(folder: str) -> Dataset:
-    dataset = open_dataset(folder)
-    check.require_sound(dataset)
-    return dataset
-
-
-def test_sets(run: Run, ph2: str = "") -> dict[str, list[Sample]]:
-    """The run's test images by dataset, and all of PH2 if its folder is given."""
-    sets = {run.dataset.name: run.dataset.split("test")}
-    if ph2:
-        if (dataset := checked_dataset(ph2)).name != "ph2":
-            raise InputError(f"{ph2} does not look like PH2: its images are named IMD002.bmp and so on.")
-        sets["ph2"] = list(dataset.samples)
-    return sets
+    return labelled(
+        rows_of(lambda sample: [scored(sample, find(read_for_segmenting(sample.image)[0]))], samples, what), **labels
+    )
 
 
 def spread_out(samples: Sequence[Sample], count: int) -> list[Sample]:

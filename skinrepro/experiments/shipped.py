@@ -7,32 +7,35 @@ from typing import Any
 
 import pandas as pd
 
+from skinrepro.compact.segmenter import SHIPPED_MODEL
+from skinrepro.compact.settings import CompactSettings
 from skinrepro.data.cache import stack
-from skinrepro.data.layouts import Sample
-from skinrepro.errors import InputError
+from skinrepro.data.check import checked_dataset
+from skinrepro.data.datasets import Sample
 from skinrepro.experiments.scoring import (
-    checked_dataset,
     labelled,
     rows_of,
     score_method,
     spread_out,
-    test_sets,
     with_truth,
 )
-from skinrepro.files import SHIPPED_MODEL
-from skinrepro.images import read_image, read_mask, resize, size_of
-from skinrepro.masks import grow
-from skinrepro.methods import segment, segmenter, weights_file
-from skinrepro.metrics import score
-from skinrepro.nets import weights
-from skinrepro.nets.training import train
+from skinrepro.imaging.decoding import read_image
+from skinrepro.imaging.mask_files import read_mask
+from skinrepro.imaging.masks import grow
+from skinrepro.imaging.scores import score
+from skinrepro.imaging.sizes import resize, size_of
+from skinrepro.learning import weights
+from skinrepro.learning.records import read_weights_record, weights_file
+from skinrepro.learning.training import train
+from skinrepro.methods import segment, segmenter
 from skinrepro.runs import Run
+from skinrepro.support.errors import InputError
 
 
-def score_shipped(run: Run, ph2: str = "") -> pd.DataFrame:
+def score_shipped(run: Run) -> pd.DataFrame:
     rows = pd.concat(
         score_method(segmenter(), samples, method="default", dataset=dataset, fold=0)
-        for dataset, samples in test_sets(run, ph2).items()
+        for dataset, samples in run.test_sets.items()
     )
     run.write("segmentation", rows, part="shipped")
     return rows
@@ -107,7 +110,7 @@ def fine_tune(run: Run, folder: str, epochs: int = 0) -> pd.DataFrame:
     training, held_back = dataset.split("train"), dataset.split("test")
     if len(training) < 2 or not held_back:
         raise InputError(f"{folder}: fine-tuning needs at least 2 training images and 1 test image.")
-    settings, size = weights.settings_of(weights.read_record(SHIPPED_MODEL)), (256, 192)
+    settings, size = weights.settings_in(SHIPPED_MODEL, CompactSettings), (256, 192)
     schedule = replace(settings.schedule, epochs=epochs or 10, learning_rate=4e-4, seed=run.record["seed"])
     data = stack(training, size), stack(dataset.split("validation") or training, size)
     about = {"dataset": dataset.name, "fold": 0, "training_images": len(training), "size": size}
@@ -120,4 +123,4 @@ def fine_tune(run: Run, folder: str, epochs: int = 0) -> pd.DataFrame:
 
 def export(source: Path, target: Path) -> None:
     """Store a trained network in fp16, as the package ships it."""
-    weights.save(target, weights.load(source), weights.read_record(source), half=True)
+    weights.save(target, weights.load(source, CompactSettings), read_weights_record(source), half=True)

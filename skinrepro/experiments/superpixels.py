@@ -5,25 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from skimage.segmentation import find_boundaries
 
 from skinrepro.data.cache import stack
-from skinrepro.data.layouts import Sample
-from skinrepro.experiments.scoring import (
-    checked_dataset,
-    rows_of,
-    score_method,
-    spread_out,
-    test_sets,
-    with_truth,
-)
-from skinrepro.images import resize, size_of
-from skinrepro.masks import grow
+from skinrepro.data.check import checked_dataset
+from skinrepro.data.datasets import Sample
+from skinrepro.experiments.scoring import rows_of, score_method, spread_out, with_truth
+from skinrepro.imaging.scores import score
+from skinrepro.imaging.sizes import resize, size_of
 from skinrepro.methods import segmenter
-from skinrepro.metrics import score
 from skinrepro.runs import Run
 from skinrepro.superpixels.lf_slic import Steps, classify, lf_slic, working_copy
-from skinrepro.superpixels.refined import Voters, fit_voters
+from skinrepro.superpixels.quality import best_jaccard, boundary_recall
+from skinrepro.superpixels.refined.voting import Voters, fit_voters
 from skinrepro.superpixels.settings import PUBLISHED
 
 ALPHAS = (0.70, 0.75, 0.80, 0.85, 0.91, 0.95, 0.99)
@@ -36,7 +29,7 @@ READINGS = {  # other ways to read the text, each on the same superpixels
 }
 
 
-def score_superpixel_methods(run: Run, ph2: str = "") -> pd.DataFrame:
+def score_superpixel_methods(run: Run) -> pd.DataFrame:
     """Score both LF-SLIC methods, and the two thresholds that give them a scale."""
     parts = []
     for table, methods in (
@@ -45,7 +38,7 @@ def score_superpixel_methods(run: Run, ph2: str = "") -> pd.DataFrame:
     ):
         rows = pd.concat(
             score_method(segmenter(method), samples, method=method, dataset=dataset, fold=0)
-            for dataset, samples in test_sets(run, ph2).items()
+            for dataset, samples in run.test_sets.items()
             for method in methods
         )
         run.write(table, rows, part="superpixels")
@@ -72,19 +65,6 @@ def alpha_sweep(run: Run) -> pd.DataFrame:
     rows = rows_of(sweep, samples, "α sweep")
     run.write("alpha", rows)
     return rows
-
-
-def boundary_recall(labels: np.ndarray, truth: np.ndarray) -> float:
-    """The share of the true border that lies within 0.4% of the long side (1 px at 256) of a superpixel's."""
-    border = find_boundaries(truth, mode="inner")
-    return float(grow(find_boundaries(labels), max(labels.shape) / 256)[border].mean()) if border.any() else 1.0
-
-
-def best_jaccard(labels: np.ndarray, truth: np.ndarray) -> float:
-    """The highest Jaccard that any choice of these superpixels reaches: take them in order of purity."""
-    areas, inside = np.bincount(labels.ravel()), np.bincount(labels.ravel(), truth.ravel())
-    order = np.argsort(-inside / areas)
-    return float((np.cumsum(inside[order]) / np.maximum(truth.sum() + np.cumsum((areas - inside)[order]), 1)).max())
 
 
 def _variants(sample: Sample, readings: bool) -> list[dict[str, Any]]:

@@ -6,13 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from skinrepro.data.cache import stack
-from skinrepro.data.layouts import Sample
+from skinrepro.data.datasets import Sample
 from skinrepro.experiments.scoring import labelled
-from skinrepro.methods import weights_file
-from skinrepro.nets import weights
-from skinrepro.nets.backbones import is_pretrained
-from skinrepro.nets.settings import NetworkSettings
-from skinrepro.nets.training import train
+from skinrepro.learning.backbones import is_pretrained
+from skinrepro.learning.records import read_weights_record, weights_file
+from skinrepro.learning.settings import NetworkSettings
+from skinrepro.learning.training import train
 from skinrepro.runs import Run
 
 
@@ -51,7 +50,7 @@ def train_folds(run: Run, name: str, epochs: int = 0) -> list[Path]:
 def curves(name: str, paths: Sequence[Path]) -> pd.DataFrame:
     """A row for each fold and epoch: the losses and the validation score, beside the schedule."""
     parts = []
-    for record in map(weights.read_record, paths):
+    for record in map(read_weights_record, paths):
         settings, backbone = record["settings"], record["settings"].get("backbone", "none")
         labels = {
             "network": name,

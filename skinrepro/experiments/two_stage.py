@@ -3,22 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
-import cv2
 import numpy as np
 import pandas as pd
 import torch
 
-from skinrepro.data.layouts import Sample
-from skinrepro.errors import InputError
-from skinrepro.experiments.detection import EDGES, batches, box_iou
-from skinrepro.experiments.scoring import labelled, scored, test_sets
-from skinrepro.masks import box_of
-from skinrepro.methods import NETWORKS
-from skinrepro.metrics import score
-from skinrepro.nets.boxes import jittered
-from skinrepro.nets.predict import TwoStage
-from skinrepro.report.results import Results
+from skinrepro.data.datasets import Sample
+from skinrepro.experiments.detection import EDGES, batches
+from skinrepro.experiments.scoring import labelled, scored
+from skinrepro.imaging.masks import box_of
+from skinrepro.learning.boxes import jittered
+from skinrepro.methods import METHODS, methods_of
 from skinrepro.runs import Run
+from skinrepro.runs.results import Results
+from skinrepro.support.errors import InputError
+from skinrepro.two_stage.box_scores import box_iou, scores_in_box
+from skinrepro.two_stage.pipeline import TwoStage
 
 TRUE_BOX = "two-stage-true-box"
 JITTERS = (0.03, 0.06, 0.12, 0.2)
@@ -35,7 +34,7 @@ def recorded_boxes(run: Run, detector: str, fold: int, samples: Sequence[Sample]
 
 
 def _method_rows(run: Run, method: str, fold: int, samples: Sequence[Sample]) -> pd.DataFrame:
-    *detector, skinnet = ("skinnet-crops",) if method == TRUE_BOX else NETWORKS[method]
+    *detector, skinnet = ("skinnet-crops",) if method == TRUE_BOX else METHODS[method].networks
     stored = recorded_boxes(run, detector[0], fold, samples) if detector else {}
     model, rows = TwoStage(run.trained(skinnet, fold)), []
     for some, data in batches(samples, run.profile.size, method):
@@ -45,30 +44,16 @@ def _method_rows(run: Run, method: str, fold: int, samples: Sequence[Sample]) ->
     return pd.DataFrame(rows)
 
 
-def score_networks(run: Run, ph2: str = "") -> pd.DataFrame:
+def score_networks(run: Run) -> pd.DataFrame:
     """Score the four network methods, and SkinNet given the true box, in every fold."""
     rows = pd.concat(
         labelled(_method_rows(run, method, fold, samples), method=method, dataset=dataset, fold=fold)
-        for dataset, samples in test_sets(run, ph2).items()
-        for method in (*NETWORKS, TRUE_BOX)
+        for dataset, samples in run.test_sets.items()
+        for method in (*(entry.name for entry in methods_of("vesal")), TRUE_BOX)
         for fold in run.folds
     )
     run.write("segmentation", rows, part="networks")
     return rows
-
-
-def scores_in_box(mask: np.ndarray, truth: np.ndarray, box: np.ndarray) -> dict[str, float]:
-    """The Jaccard over the frame, inside the box alone, and of the ellipse that the box holds."""
-    left, top, right, bottom = box.round().clip(0).astype(int) if box.any() else (0, 0, *mask.shape[::-1])
-    inside = np.s_[top:bottom, left:right]
-    oval = (
-        ((left + right - 1) / 2, (top + bottom - 1) / 2),
-        (max(right - left - 1.0, 0), max(bottom - top - 1.0, 0)),
-        0,
-    )
-    ellipse = cv2.ellipse(np.zeros(mask.shape, np.uint8), oval, (1,), cv2.FILLED) > 0
-    pairs = {"JI": (mask, truth), "JI_in_box": (mask[inside], truth[inside]), "JI_ellipse": (ellipse, truth)}
-    return {name: score(*pair)["JI"] for name, pair in pairs.items()}
 
 
 def box_study(run: Run) -> pd.DataFrame:

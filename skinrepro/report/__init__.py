@@ -1,1 +1,1 @@
-"""Tables, charts, pictures, pages and widgets. Tables and charts are computed from result files alone."""
+"""Tables, charts, pictures and pages. Tables and charts are computed from result files alone."""

@@ -3,10 +3,10 @@
 import torch
 from matplotlib.figure import Figure
 
-from skinrepro.nets.detector import Detector
-from skinrepro.nets.rcnn import bilinear_crops
-from skinrepro.nets.settings import DetectorSettings
 from skinrepro.report.style import COLOURS, panels
+from skinrepro.two_stage.detector import Detector
+from skinrepro.two_stage.rcnn import bilinear_crops
+from skinrepro.two_stage.settings import DetectorSettings
 
 
 @torch.inference_mode()

@@ -9,16 +9,16 @@ from typing import Any
 import matplotlib
 import pandas as pd
 
-from skinrepro.data.layouts import Sample
+from skinrepro.data.datasets import Sample
 from skinrepro.data.synthetic import phantom_dataset
-from skinrepro.errors import InputError
-from skinrepro.files import write_bytes, write_json, write_text
 from skinrepro.report.catalogue import ITEMS, SECTIONS
-from skinrepro.report.html import data_uri, write_page
-from skinrepro.report.results import TABLES, Results
 from skinrepro.report.style import STYLE, Shown, captioned, markdown, rendered
 from skinrepro.runs import Run
-from skinrepro.sheets import write_csv
+from skinrepro.runs.results import TABLES, Results
+from skinrepro.support.errors import InputError
+from skinrepro.support.files import write_bytes, write_json, write_text
+from skinrepro.support.pages import data_uri, write_page
+from skinrepro.support.sheets import write_csv
 
 _LATEX = {
     "×": r"$\times$",
@@ -119,7 +119,7 @@ def write_report(run: Run) -> Path:
                 "sections": _sections(recorded, None),
             },
         )
-    write_page(run.folder / "report.html", "report.html", parts=parts)
+    write_page(run.folder / "report.html", Path(__file__).parent / "templates" / "report.html", parts=parts)
     return run.folder / "report.html"
 
 

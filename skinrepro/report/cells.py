@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from skinrepro import metrics
 from skinrepro.data.manifests import published
+from skinrepro.imaging.scores import interval
 
 NOT_AVAILABLE = "not available"
 SIZES = {
@@ -30,7 +30,7 @@ def with_interval(values: pd.Series, sign: str = "") -> str:
     """The mean, and its 95% bootstrap interval over images."""
     if (values := values.dropna()).empty:
         return "–"
-    return "{0:{3}.3f} ({1:{3}.3f} to {2:{3}.3f})".format(values.mean(), *metrics.interval(values), sign)
+    return "{0:{3}.3f} ({1:{3}.3f} to {2:{3}.3f})".format(values.mean(), *interval(values), sign)
 
 
 def reported(item: str, row: str, metric: str) -> float:

@@ -6,9 +6,9 @@ from matplotlib.ticker import MaxNLocator
 
 from skinrepro.report.cells import reported
 from skinrepro.report.navarro_tables import precision_recall
-from skinrepro.report.results import Results
 from skinrepro.report.style import COLOURS, panels
 from skinrepro.report.vesal_tables import classifier_accuracy
+from skinrepro.runs.results import Results
 
 _NOT_LOSSES = [
     "network",

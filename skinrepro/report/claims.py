@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from skinrepro.metrics import interval
+from skinrepro.imaging.scores import interval
 from skinrepro.report import navarro_tables, vesal_tables
 from skinrepro.report.cells import number, reported, with_interval
-from skinrepro.report.results import Results
+from skinrepro.runs.results import Results
 
 YES, NO, UNTESTED = "reproduced", "not reproduced", "not testable here"
 SCHEDULE_ALLOWANCE = 0.05  # a gap in score that the paper's full schedule and resolution might still close

@@ -5,21 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from skinrepro import drawing
-from skinrepro.change import distortions, growth
-from skinrepro.change.geometry import warp
-from skinrepro.change.published import Evolution, evolution
-from skinrepro.data.layouts import Sample
+from skinrepro.change import growth
+from skinrepro.data.datasets import Sample
 from skinrepro.experiments.scoring import spread_out, with_truth
-from skinrepro.images import resize, scaled, size_of
-from skinrepro.masks import box_of, touches_frame
+from skinrepro.imaging import drawing
+from skinrepro.imaging.geometry import warp
+from skinrepro.imaging.masks import box_of, touches_frame
+from skinrepro.imaging.scores import score
+from skinrepro.imaging.sizes import resize, size_of, with_long_side
 from skinrepro.methods import segment
-from skinrepro.metrics import score
 from skinrepro.report.style import picture_grid
 from skinrepro.runs import Run
+from skinrepro.sp_sift import distortions
+from skinrepro.sp_sift.evolution import Evolution, evolution
 from skinrepro.superpixels import slic
 from skinrepro.superpixels.lf_slic import Steps, lf_slic
 from skinrepro.superpixels.settings import PUBLISHED
+from skinrepro.two_stage.settings import DetectorSettings
 
 Samples = Sequence[Sample]
 _SIDE = 512
@@ -28,7 +30,7 @@ _GREENS = np.array([[0, 158, 115], [150, 220, 120], [0, 100, 70], [90, 200, 190]
 
 def _shown(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     image, truth = with_truth(sample, _SIDE)
-    size = scaled(size_of(image), _SIDE)
+    size = with_long_side(size_of(image), _SIDE)
     return resize(image, size), resize(truth, size)
 
 
@@ -55,15 +57,18 @@ def examples(samples: Samples, run: Run) -> Figure:
 
 
 def _boxes(run: Run, images: list[np.ndarray]) -> np.ndarray:
-    from skinrepro.nets import predict, weights
+    from skinrepro.learning import weights
+    from skinrepro.two_stage import pipeline
 
     size = run.profile.size
-    found = predict.detect(weights.load(run.trained("detector")), np.stack([resize(image, size) for image in images]))
+    found = pipeline.detect(
+        weights.load(run.trained("detector"), DetectorSettings), np.stack([resize(image, size) for image in images])
+    )
     return found[:, :4] / (size * 2) * [size_of(image) * 2 for image in images]
 
 
 def detections(samples: Samples, run: Run) -> Figure:
-    from skinrepro.experiments.detection import box_iou
+    from skinrepro.two_stage.box_scores import box_iou
 
     pairs, pictures = _by_size(samples, 8), []
     for (image, truth), box in zip(pairs, _boxes(run, [image for image, _ in pairs]), strict=True):
@@ -87,7 +92,7 @@ def seeding(samples: Samples, run: Run) -> Figure:
     steps = lf_slic(_clear_example(samples)[0])
     plain, large = (
         slic(steps.image, len(steps.seeds), compactness=PUBLISHED.compactness),
-        resize(steps.image, scaled(size_of(steps.image), _SIDE)),
+        resize(steps.image, with_long_side(size_of(steps.image), _SIDE)),
     )
     seeds = drawing.dots(drawing.dots(large, 2 * steps.seeds), 2 * steps.anchors, drawing.BLUE)
     grids = [drawing.seams(steps.image, labels) for labels in (plain, steps.graph.labels)]

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from skinrepro.metrics import THRESHOLD
+from skinrepro.imaging.scores import THRESHOLD
 from skinrepro.report.cells import count_of, number, with_interval
-from skinrepro.report.results import Results
 from skinrepro.report.vesal_tables import groups_of
+from skinrepro.runs.results import Results
 
 
 def all_methods(results: Results) -> pd.DataFrame:

@@ -3,10 +3,10 @@
 import pandas as pd
 
 from skinrepro.data.manifests import published
+from skinrepro.experiments.change import ASSUMED_MM
 from skinrepro.report.cells import count_of, number, percent, reported, with_interval
-from skinrepro.report.results import Results
+from skinrepro.runs.results import Results
 
-ASSUMED_MM = 6.0  # every simulated lesion is taken to be this wide at first: the paper's critical diameter
 PIGMENTED = ("nv", "mel", "nevus", "melanoma")
 
 

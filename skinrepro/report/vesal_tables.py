@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from skinrepro.metrics import NAMES
+from skinrepro.imaging.scores import NAMES
 from skinrepro.report.cells import NOT_AVAILABLE, SIZES, number, percent, reported, size_class, with_interval
-from skinrepro.report.results import Results
+from skinrepro.runs.results import Results
 
 METHODS = ("skinnet", "two-stage", "skinnet-tuned", "two-stage-tuned", "two-stage-true-box")
 NO_PH2 = "needs PH2"

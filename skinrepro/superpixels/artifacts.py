@@ -7,17 +7,12 @@ sought among thin dark ridges, and circles only at a bubble's size, or a round l
 import cv2
 import numpy as np
 
-from skinrepro.masks import disc
+from skinrepro.imaging.filters import dark_ridges
 
 RIDGE_DEPTH = 25  # grey levels
 LINE_LENGTH = 0.15  # of the long side
 BUBBLE_RADIUS = (0.012, 0.05)  # of the long side
 ELLIPSE_RATIO = 1.35
-
-
-def dark_ridges(grey: np.ndarray) -> np.ndarray:
-    """How much darker than both its sides each pixel of a thin structure is."""
-    return cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, disc(max(max(grey.shape) / 100, 1)))
 
 
 def find_lines(grey: np.ndarray) -> np.ndarray:

@@ -12,10 +12,11 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from skinrepro.errors import InputError
-from skinrepro.images import Size, as_image, size_of
-from skinrepro.parallel import at_once, spare_threads
+from skinrepro.imaging.decoding import as_image
+from skinrepro.imaging.sizes import Size, size_of
 from skinrepro.superpixels.connectivity import connect
+from skinrepro.support.errors import InputError
+from skinrepro.support.parallel import at_once, spare_threads
 
 TILE = 8
 CELLS = TILE * TILE

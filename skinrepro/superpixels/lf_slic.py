@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skinrepro.images import resize, scaled, size_of
-from skinrepro.masks import main_piece
+from skinrepro.imaging.masks import main_piece
+from skinrepro.imaging.outline import Outline, outline_of_mask
+from skinrepro.imaging.scores import score
+from skinrepro.imaging.sizes import resize, size_of, with_long_side
+from skinrepro.imaging.thresholds import otsu
 from skinrepro.superpixels.artifacts import find_artifacts
 from skinrepro.superpixels.graph import Graph
 from skinrepro.superpixels.labelling import LESION, label_rounds
@@ -27,7 +30,7 @@ class Steps:
 
 
 def working_copy(image: np.ndarray, settings: LfSlicSettings) -> np.ndarray:
-    return resize(image, scaled(size_of(image), settings.long_side))
+    return resize(image, with_long_side(size_of(image), settings.long_side))
 
 
 def lf_slic(image: np.ndarray, settings: LfSlicSettings = PUBLISHED) -> Steps:
@@ -45,3 +48,10 @@ def classify(graph: Graph, artifacts: np.ndarray, settings: LfSlicSettings) -> t
     lesion = rounds[-1] == LESION
     lesion[graph.labels[artifacts]] = False
     return rounds, main_piece(lesion[graph.labels]) if settings.single_lesion else lesion[graph.labels]
+
+
+def lf_slic_outline(image: np.ndarray) -> Outline:
+    """The `lf-slic` method. It gives no chances, so its confidence is its agreement with a plain threshold."""
+    steps = lf_slic(image)
+    agreement = score(steps.mask, otsu(steps.image))["JI"]
+    return outline_of_mask(steps.mask, agreement)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from skinrepro.images import Size, size_of
+from skinrepro.imaging.sizes import Size, size_of
 from skinrepro.superpixels.clustering import grid_seeds, slic
 from skinrepro.superpixels.settings import LfSlicSettings
 

@@ -24,11 +24,3 @@ class LfSlicSettings:
 
 
 PUBLISHED = LfSlicSettings()
-REFINED = LfSlicSettings(
-    n_segments=500,
-    sift_contrast=0.02,
-    spread=0.1,
-    grid_share=0.6,
-    m_counts="superpixels",
-    remove_artifacts=False,
-)

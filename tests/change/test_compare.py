@@ -6,10 +6,12 @@ import pandas as pd
 import pytest
 
 import skinrepro
-from skinrepro.change import geometry, growth
+from skinrepro.change import growth
 from skinrepro.data.phantoms import phantom, with_lens_marks
-from skinrepro.images import resize, write_image
-from skinrepro.masks import grow
+from skinrepro.imaging import geometry
+from skinrepro.imaging.encoding import write_image
+from skinrepro.imaging.masks import grow
+from skinrepro.imaging.sizes import resize
 
 
 @pytest.mark.parametrize("kind", growth.KINDS)

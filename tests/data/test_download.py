@@ -14,8 +14,8 @@ import pytest
 from skinrepro.data import download
 from skinrepro.data.layouts import open_dataset
 from skinrepro.data.manifests import official_images
-from skinrepro.errors import InputError
-from skinrepro.images import encoded
+from skinrepro.imaging.encoding import encoded
+from skinrepro.support.errors import InputError
 
 
 def zipped(archive):

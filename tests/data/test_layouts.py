@@ -5,9 +5,10 @@ from skinrepro.data import cache, check
 from skinrepro.data.layouts import open_dataset
 from skinrepro.data.manifests import official_images
 from skinrepro.data.phantoms import phantom
-from skinrepro.errors import InputError
-from skinrepro.images import resize, write_image
-from skinrepro.metrics import score
+from skinrepro.imaging.encoding import write_image
+from skinrepro.imaging.scores import score
+from skinrepro.imaging.sizes import resize
+from skinrepro.support.errors import InputError
 
 
 def make(folder, *names, shape=(20, 30)):

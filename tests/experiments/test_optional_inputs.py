@@ -10,12 +10,12 @@ from skinrepro.change.growth import follow_up
 from skinrepro.data.manifests import official_images
 from skinrepro.data.phantoms import phantom
 from skinrepro.experiments import change, detection, shipped, superpixels, training, two_stage
-from skinrepro.images import write_image
-from skinrepro.profiles import PROFILES, offline
+from skinrepro.imaging.encoding import write_image
 from skinrepro.report import vesal_tables
 from skinrepro.report.build import show
-from skinrepro.report.results import Results
 from skinrepro.runs import Run
+from skinrepro.runs.profiles import PROFILES
+from skinrepro.runs.results import Results
 
 
 @pytest.fixture
@@ -29,8 +29,9 @@ def test_the_ph2_columns_fill_in(run, tmp_path):
         write_image(folder / f"IMD00{n}_Dermoscopic_Image" / f"IMD00{n}.bmp", drawn.image)
         write_image(folder / f"IMD00{n}_lesion" / f"IMD00{n}_lesion.bmp", drawn.mask)
     assert vesal_tables.segmentation(Results(run.folder))["JI on PH2"].iloc[-1] == "needs PH2"
-    detection.find_boxes(run, str(folder.parent))
-    two_stage.score_networks(run, str(folder.parent))
+    run.record["test_sets"] = {"ph2": str(folder.parent)}
+    detection.find_boxes(run)
+    two_stage.score_networks(run)
     assert float(vesal_tables.segmentation(Results(run.folder))["JI on PH2"].iloc[-1]) > 0.7
     assert vesal_tables.images_per_split(Results(run.folder))["test"].iloc[-1] == "3"
 
@@ -80,7 +81,7 @@ def test_the_papers_own_detection_split(tmp_path, monkeypatch):
         drawn = phantom(seed, (128, 96))
         write_image(tmp_path / "isic" / f"{image_id}.jpg", drawn.image)
         write_image(tmp_path / "isic" / f"{image_id}_segmentation.png", drawn.mask)
-    small = {name: offline(settings) for name, settings in PROFILES["demo"].networks.items()}
+    small = {name: settings.without_download() for name, settings in PROFILES["demo"].networks.items()}
     monkeypatch.setitem(PROFILES, "paper", replace(PROFILES["paper"], size=(128, 96), networks=small, folds=2))
     run = Run.start(tmp_path / "run", "paper", str(tmp_path / "isic"))
     training.train_networks(run, detection.DETECTORS, epochs=1)

@@ -8,12 +8,13 @@ from sklearn.cluster import MeanShift
 from sklearn.metrics import adjusted_rand_score
 
 from skinrepro.data.phantoms import phantom
-from skinrepro.masks import grow
-from skinrepro.metrics import score
-from skinrepro.superpixels import artifacts, cleaning, refined, trees
+from skinrepro.imaging.masks import grow
+from skinrepro.imaging.scores import score
+from skinrepro.superpixels import artifacts
 from skinrepro.superpixels.graph import Graph
 from skinrepro.superpixels.labelling import grubbs_bound, mean_shift
 from skinrepro.superpixels.lf_slic import lf_slic
+from skinrepro.superpixels.refined import cleaning, trees, voting
 from skinrepro.superpixels.settings import PUBLISHED
 
 
@@ -79,5 +80,5 @@ def test_stored_trees_predict_what_they_learned():
 
 def test_the_voters_can_be_fitted_again(drawn):
     some = [phantom(seed, (256, 192)) for seed in range(10, 18)]
-    voters = refined.fit_voters(np.array([p.image for p in some]), np.array([p.mask for p in some]), trees=40)
-    assert score(refined.refined_outline(drawn.image, voters).mask((512, 384)), drawn.mask)["JI"] > 0.8
+    voters = voting.fit_voters(np.array([p.image for p in some]), np.array([p.mask for p in some]), trees=40)
+    assert score(voting.refined_outline(drawn.image, voters).mask((512, 384)), drawn.mask)["JI"] > 0.8

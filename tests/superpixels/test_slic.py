@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 from skimage import measure, segmentation
 
-from skinrepro.errors import InputError
-from skinrepro.experiments.superpixels import best_jaccard, boundary_recall
-from skinrepro.images import resize
+from skinrepro.imaging.sizes import resize
 from skinrepro.superpixels import slic
 from skinrepro.superpixels.connectivity import connect
+from skinrepro.superpixels.quality import best_jaccard, boundary_recall
 from skinrepro.superpixels.seeds import gaussian_seeds
+from skinrepro.support.errors import InputError
 
 
 @pytest.mark.parametrize("seed", range(12))

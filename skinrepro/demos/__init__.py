@@ -1,0 +1,1 @@
+"""The teaching demos: what each draws, and the controls around it."""

@@ -1,0 +1,63 @@
+"""Plane transforms as 3×3 matrices that act on points (x, y). A transform's name gives its direction."""
+
+import cv2
+import numpy as np
+
+from skinrepro.imaging.sizes import Size, size_of
+
+
+def apply(transform: np.ndarray, points: np.ndarray) -> np.ndarray:
+    moved = points @ transform[:, :2].T + transform[:, 2]
+    return moved[..., :2] / moved[..., 2:]
+
+
+def lifted(affine: np.ndarray) -> np.ndarray:
+    return np.vstack([affine, [0, 0, 1]])
+
+
+def similarity(source: np.ndarray, target: np.ndarray, zoom: float = 1.0, degrees: float = 0.0) -> np.ndarray:
+    """Zoom and turn about `source`, and move it to `target`."""
+    transform = lifted(cv2.getRotationMatrix2D((float(source[0]), float(source[1])), degrees, zoom))
+    transform[:2, 2] += np.subtract(target, source)
+    return transform
+
+
+def resizing(source: Size, target: Size) -> np.ndarray:
+    """Where `resize` takes each point."""
+    factors = np.divide(target, source)
+    return lifted(np.column_stack([np.diag(factors), (factors - 1) / 2]))
+
+
+def zoom_at(transform: np.ndarray, point: np.ndarray) -> float:
+    """The square root of the factor by which areas grow at a point."""
+    return float(np.sqrt(abs(np.linalg.det(transform) / (transform[2] @ [*point, 1]) ** 3)))
+
+
+def warp(pixels: np.ndarray, transform: np.ndarray, size: Size, repeat_edge: bool = False) -> np.ndarray:
+    """Move an image, map or mask. What has no source is zero, or repeats the edge. Shrinking is anti-aliased."""
+    if pixels.dtype == bool:
+        return warp(pixels.astype(np.uint8) * 255, transform, size, repeat_edge) > 127
+    if (zoom := zoom_at(transform, np.array(pixels.shape[1::-1]) / 2)) < 0.8:
+        pixels = cv2.GaussianBlur(pixels, (0, 0), min(0.5 * np.sqrt(1 / zoom**2 - 1), 20))
+    return cv2.warpPerspective(
+        pixels, transform, size, borderMode=cv2.BORDER_REPLICATE if repeat_edge else cv2.BORDER_CONSTANT
+    )
+
+
+def centroid(mask: np.ndarray) -> np.ndarray:
+    """The centre of a mask or weight map; the frame's centre if it is empty."""
+    moments = cv2.moments(mask.astype(np.float32))
+    if moments["m00"] == 0:
+        return (np.array(mask.shape[::-1]) - 1) / 2
+    return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+
+
+def diameter(mask: np.ndarray) -> float:
+    """The diameter of the circle of equal area, in pixels."""
+    return float(2 * np.sqrt(np.count_nonzero(mask) / np.pi))
+
+
+def values_at(mask: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """A mask's values at points (x, y), each taken to the nearest pixel of the frame."""
+    x, y = np.clip(points.round().astype(int), 0, np.array(size_of(mask)) - 1).T
+    return mask[y, x]

@@ -1,0 +1,46 @@
+"""What the settings of every network share. This module does not import torch, so profiles can be read quickly."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from skinrepro.imaging.sizes import Size
+
+if TYPE_CHECKING:
+    from skinrepro.learning.network import Network
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How a network is trained."""
+
+    epochs: int = 100  # paper, for the detector
+    learning_rate: float = 1e-3  # paper, for the detector
+    batch_size: int = 8  # ours; shared between the processes under torchrun
+    anneal: bool = False  # ours when true: a warm-up, then a cosine fall to zero, with gradients clipped
+    weight_decay: float = 0.0  # ours; at 0 the optimiser is the paper's plain Adam
+    pretrained_rate: float = 1.0  # ours: the learning rate of pretrained layers, as a share of the above
+    augmentation: float = 0.5  # ours: 0 is flips only, 1 is the strongest
+    seed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkSettings(ABC):
+    """Everything that is needed to build a network and to train it."""
+
+    kind: ClassVar[str]  # how a weights file names this kind of network
+
+    size: Size  # of the network's input, in pixels
+    schedule: Schedule = Schedule()
+
+    @abstractmethod
+    def build(self) -> "Network":
+        """The untrained network."""
+
+    def without_download(self) -> Self:
+        """The same network with no pretrained part, for phantoms and tests."""
+        return self
+
+    def with_epochs(self, epochs: int, **changes: Any) -> Self:
+        """A copy with another number of epochs, and any other `changes`."""
+        return replace(self, schedule=replace(self.schedule, epochs=epochs), **changes)

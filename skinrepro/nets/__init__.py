@@ -1,1 +1,0 @@
-"""The networks: Vesal's detector and SkinNet, the shipped compact model, and their training."""

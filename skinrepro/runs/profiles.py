@@ -1,0 +1,93 @@
+"""The three sizes of a run. A profile scales images and schedules; it never changes a method."""
+
+from dataclasses import dataclass, replace
+
+from skinrepro.compact.settings import CompactSettings
+from skinrepro.imaging.sizes import Size
+from skinrepro.learning.settings import NetworkSettings, Schedule
+from skinrepro.support.errors import UsageError
+from skinrepro.two_stage.settings import DetectorSettings, SkinNetSettings
+
+ALL = 10**9
+
+
+@dataclass(frozen=True)
+class Profile:
+    size: Size  # every image is resized to this for training; each network resizes or crops from there
+    images: tuple[int, int, int]  # at most so many training, validation and test images
+    study_images: int  # at most so many in each side study: sweeps, ablations, simulated growth
+    folds: int
+    networks: dict[str, NetworkSettings]
+    detection_split: bool = False  # also train a detector on the paper's 70/20/10 split
+
+
+_DETECTOR, _SKINNET = DetectorSettings(), SkinNetSettings()
+_CROPS = replace(_SKINNET, crops=True, size=(256, 256))
+_TUNED = Schedule(learning_rate=3e-3, batch_size=16, anneal=True, weight_decay=0.05, augmentation=0.7)
+_DETECTOR_TUNED = DetectorSettings(
+    backbone="resnet34.tv_in1k",
+    anchor_scales=(64, 128, 256, 448),
+    anchor_patch=1,
+    box_loss="l1",
+    four_step=False,
+    proposals=4,
+    training_regions=4,
+    jittered_regions=4,
+    region_margin=0.2,
+    spatial_head=True,
+    minimum_score=0.0,
+    voting=True,
+    schedule=replace(_TUNED, learning_rate=4e-4),
+)
+_SKINNET_TUNED = SkinNetSettings(width=16, loss="jaccard", tidy=True, schedule=_TUNED)
+_CROPS_TUNED = replace(_SKINNET_TUNED, crops=True, size=(256, 256), margin=0.25, box_jitter=0.1)
+_COMPACT = CompactSettings(
+    schedule=replace(_TUNED, epochs=30, learning_rate=2e-3, pretrained_rate=0.15, augmentation=1.0)
+)
+_FINISH = replace(  # a second, short training, from the first one's weights
+    _COMPACT, plain_skin=0.25, schedule=replace(_COMPACT.schedule, epochs=6, learning_rate=6e-4, augmentation=0.7)
+)
+_NEAR = (1, 2, 4, 8)  # on a small input, wider dilations would only read padding
+
+_PAPER: dict[str, NetworkSettings] = {
+    "detector": _DETECTOR,
+    "detector-tuned": _DETECTOR_TUNED.with_epochs(40),
+    "skinnet": _SKINNET,
+    "skinnet-crops": _CROPS,
+    "skinnet-tuned": _SKINNET_TUNED,
+    "skinnet-crops-tuned": _CROPS_TUNED,
+    "compact-base": _COMPACT,
+    "compact": _FINISH,
+}
+_CPU: dict[str, NetworkSettings] = {
+    "detector": _DETECTOR.with_epochs(4, size=(256, 192), training_regions=4, proposals=8),
+    "detector-tuned": _DETECTOR_TUNED.with_epochs(20, size=(192, 144)),
+    "skinnet": _SKINNET.with_epochs(8, size=(96, 72), dilations=_NEAR),
+    "skinnet-crops": _CROPS.with_epochs(16, size=(64, 64), dilations=_NEAR),
+    "skinnet-tuned": _SKINNET_TUNED.with_epochs(40, size=(96, 72), dilations=_NEAR),
+    "skinnet-crops-tuned": _CROPS_TUNED.with_epochs(36, size=(80, 80), dilations=_NEAR),
+    "compact-base": _COMPACT,
+    "compact": _FINISH,
+}
+_DEMO: dict[str, NetworkSettings] = {
+    "detector": _CPU["detector"].with_epochs(2, size=(192, 144)),
+    "detector-tuned": _CPU["detector-tuned"].with_epochs(6, size=(128, 96)),
+    "skinnet": _CPU["skinnet"].with_epochs(5, size=(64, 48), width=16),
+    "skinnet-crops": _CPU["skinnet-crops"].with_epochs(5, size=(48, 48), width=16),
+    "skinnet-tuned": _CPU["skinnet-tuned"].with_epochs(8, size=(64, 48)),
+    "skinnet-crops-tuned": _CPU["skinnet-crops-tuned"].with_epochs(8, size=(48, 48)),
+    "compact-base": _COMPACT.with_epochs(3),
+    "compact": _FINISH.with_epochs(1),
+}
+
+PROFILES = {
+    "demo": Profile((256, 192), (96, 16, 24), 8, 1, _DEMO),
+    "cpu": Profile((256, 192), (ALL, ALL, ALL), 150, 1, _CPU),
+    "paper": Profile((512, 512), (ALL, ALL, ALL), 150, 5, _PAPER, detection_split=True),
+}
+
+
+def profile_named(name: str) -> Profile:
+    if name not in PROFILES:
+        raise UsageError(f"There is no profile {name!r}. Choose one of {', '.join(PROFILES)}.")
+    return PROFILES[name]

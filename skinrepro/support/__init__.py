@@ -1,0 +1,1 @@
+"""What every layer needs: errors, whole files, sheets, pages and parallel work."""

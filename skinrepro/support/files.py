@@ -1,0 +1,92 @@
+"""Writing files whole or not at all, finding the kit's own files, and fingerprints."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+import platformdirs
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def bundled(name: str) -> Path:
+    """`notebooks`, `data_manifests` or `figures`: inside an installed wheel, or at the top of a checkout."""
+    installed = PACKAGE / "bundled" / name
+    return installed if installed.is_dir() else PACKAGE.parent / name
+
+
+def at_home(path: str | Path) -> Path:
+    """Expand a leading ~. Path's own method would raise on a file called ~mole.jpg."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def cache_folder() -> Path:
+    """Where resized images and phantoms are kept. It can be deleted at any time."""
+    return Path(os.environ.get("SKINREPRO_CACHE") or platformdirs.user_cache_dir("skinrepro"))
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a hidden name beside `path`, and rename it to `path` once the block has succeeded."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{uuid4().hex}{path.suffix}")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> bytes:
+    with atomic(path) as temporary:
+        temporary.write_bytes(content)
+    return content
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode(errors="backslashreplace"))
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=1, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def fingerprint(*values: Any) -> str:
+    """A short digest of JSON-like values, the same on every machine."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+class Stamp(NamedTuple):
+    """What changes when a file does."""
+
+    path: str
+    size: int
+    modified_ns: int
+
+
+def stamp(path: Path) -> Stamp:
+    status = path.stat()
+    return Stamp(str(path.resolve()), status.st_size, status.st_mtime_ns)
+
+
+def file_digest(path: Path) -> str:
+    """A short digest of a file's content."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def shown_path(path: str | Path) -> str:
+    """A path as it may be stored or shown: as it was given, but with ~ for the home folder, which names its user."""
+    place = Path(path)
+    if place.is_absolute() and place.is_relative_to(Path.home()) and Path.home().name:
+        place = "~" / place.relative_to(Path.home())
+    return place.as_posix()
