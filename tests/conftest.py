@@ -66,6 +66,9 @@ def nbval(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def demo_run(nbval):
-    """The run folder that the notebooks leave behind."""
-    return nbval[1].parent / "runs" / "demo-phantoms"
+def demo_run(request, tmp_path_factory):
+    """The run folder that the notebooks leave behind, or a copy of the one that SKINREPRO_TEST_RUN names."""
+    if finished := os.environ.get("SKINREPRO_TEST_RUN"):
+        return shutil.copytree(finished, tmp_path_factory.mktemp("runs") / "demo-phantoms")
+    _, notebooks = request.getfixturevalue("nbval")
+    return notebooks.parent / "runs" / "demo-phantoms"

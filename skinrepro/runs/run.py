@@ -119,7 +119,7 @@ class Run:
     @cached_property
     def dataset(self) -> Dataset:
         dataset = _dataset(self.record["data"], tuple(self.record["at_most"]))
-        if dataset.fingerprint() != self.record["fingerprint"]:
+        if not self.record["synthetic"] and dataset.fingerprint() != self.record["fingerprint"]:
             raise InputError("The images have changed since this run began. Run 01_data.ipynb again.")
         return dataset
 
