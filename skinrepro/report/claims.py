@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from skinrepro.imaging.scores import interval
-from skinrepro.report import navarro_tables, vesal_tables
+from skinrepro.report import change_tables, navarro_tables, vesal_tables
 from skinrepro.report.cells import number, reported, with_interval
 from skinrepro.runs.results import Results
 
@@ -155,7 +155,7 @@ def _change(results: Results) -> Iterator[Claim]:
             verdict(gain, claimed),
         )
     errors = (
-        navarro_tables.growth_in_mm(results).query("pipeline == 'as published'")["error"]
+        change_tables.growth_in_mm(results).query("pipeline == 'as published'")["error"]
         if "growth" in results
         else pd.Series()
     )

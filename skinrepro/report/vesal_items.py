@@ -1,0 +1,85 @@
+"""The report's items on Vesal et al., under the paper's own numbers."""
+
+from skinrepro.report import charts, gallery, vesal_tables
+from skinrepro.report.items import Item
+
+ITEMS = {
+    "vesal-fig-1": Item(
+        "picture",
+        "Vesal Fig. 1: the detector",
+        gallery.architecture,
+        "Shapes from the model with the paper's settings.",
+    ),
+    "vesal-fig-2": Item(
+        "picture",
+        "Vesal Fig. 2: detections",
+        gallery.detections,
+        "True box green, detected box red; the detector as published.",
+    ),
+    "vesal-fig-3": Item(
+        "picture",
+        "Vesal Fig. 3: small to large lesions",
+        gallery.two_stage_masks,
+        "Box blue, truth green, two-stage red, SkinNet alone yellow, with each one's JI.",
+    ),
+    "vesal-table-1": Item(
+        "table",
+        "Vesal Table 1: images",
+        vesal_tables.images_per_split,
+        "PH2 may not be redistributed. Give your copy as `-p ph2 FOLDER`.",
+    ),
+    "vesal-table-2": Item(
+        "table",
+        "Vesal Table 2: segmentation",
+        vesal_tables.segmentation,
+        "With several folds, ± is their standard deviation. Where there is no box, the whole image is segmented.",
+    ),
+    "schedules": Item(
+        "table",
+        "How each network was trained",
+        vesal_tables.schedules,
+        "Validation is the box IoU for a detector and the JI otherwise; crop networks are given the true box "
+        "there. Minutes are wall time, whatever else the machine was doing.",
+    ),
+    "learning-curves": Item("chart", "Learning curves", charts.learning_curves, "The last epoch is the one kept."),
+    "vesal-detection": Item(
+        "table",
+        "Vesal, in the text: detection accuracy",
+        vesal_tables.detection,
+        "The paper does not define its accuracy, so both readings are given. The classifier is trained to call "
+        "an IoU of 0.5 a lesion.",
+    ),
+    "vesal-detection-curve": Item(
+        "chart",
+        "Detection accuracy against the threshold",
+        charts.detection_accuracy,
+        "The star is the paper's test figure.",
+    ),
+    "vesal-depth": Item(
+        "table",
+        "Vesal, in the text: depth of the base network",
+        vesal_tables.depth,
+        "The paper's 87 layers end at stage 3.",
+        "depth",
+        "Not run. `-p depths 2,3,4` trains a detector for each depth.",
+    ),
+    "box-quality": Item(
+        "table",
+        "Where a two-stage score comes from",
+        vesal_tables.box_quality,
+        "Mean JI of the crop-trained SkinNets, given ever worse boxes. Scoring inside the box forgives whatever "
+        "the box missed.",
+    ),
+    "box-quality-curve": Item(
+        "chart",
+        "JI against the quality of the box",
+        charts.box_quality,
+        "Filled points are the true box and shaken copies of it.",
+    ),
+    "two-stage-gain": Item(
+        "table",
+        "What detection adds",
+        vesal_tables.two_stage_gain,
+        "Paired differences in JI with 95% intervals, by the lesion's share of the frame and by diagnosis.",
+    ),
+}
