@@ -78,20 +78,20 @@ def anchor_labels(scene: Scene, patch: int, positive_iou: float) -> View:
     import torch
 
     from skinrepro.learning.vision import ops
-    from skinrepro.two_stage import rpn
+    from skinrepro.two_stage import anchors as anchoring
     from skinrepro.two_stage.settings import DetectorSettings
 
     settings = DetectorSettings(anchor_patch=patch, positive_iou=positive_iou)
     stretch = np.array(size_of(scene.image) * 2, np.float32) / 512
-    anchors, truth = rpn.make_anchors(settings, 16), torch.tensor(box_of(scene.truth) / stretch)[None]
-    labels, boxes = rpn.label_anchors(anchors, truth, settings)[0].numpy(), anchors.numpy() * stretch
+    anchors, truth = anchoring.make_anchors(settings, 16), torch.tensor(box_of(scene.truth) / stretch)[None]
+    labels, boxes = anchoring.label_anchors(anchors, truth, settings)[0].numpy(), anchors.numpy() * stretch
     left = drawing.dots(scene.image, (boxes[::9, :2] + boxes[::9, 2:]) / 2, drawing.WHITE)
     for box in boxes[:9] - np.tile((boxes[0, :2] + boxes[0, 2:]) / 2 - geometry.centroid(scene.truth), 2):
         left = drawing.box(left, box, drawing.YELLOW)
     right = scene.image
-    for box in boxes[labels == rpn.POSITIVE][:60]:
+    for box in boxes[labels == anchoring.POSITIVE][:60]:
         right = drawing.box(right, box)
-    counts = [int((labels == kind).sum()) for kind in (rpn.POSITIVE, rpn.NEUTRAL, rpn.NEGATIVE)]
+    counts = [int((labels == kind).sum()) for kind in (anchoring.POSITIVE, anchoring.NEUTRAL, anchoring.NEGATIVE)]
     text = "{} positive (blue), {} neutral, {} negative anchors.".format(*counts)
     return np.hstack(
         [left, drawing.box(right, box_of(scene.truth), drawing.GREEN)]

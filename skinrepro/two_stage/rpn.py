@@ -1,37 +1,15 @@
 """The region proposal network (Vesal, section 2, "Region Proposal Network")."""
 
-import math
-
-import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from skinrepro.learning.boxes import is_box
 from skinrepro.learning.network import Losses
 from skinrepro.learning.vision import BoxCoder, ops
+from skinrepro.two_stage.anchors import NEGATIVE, POSITIVE, label_anchors, make_anchors
 from skinrepro.two_stage.settings import DetectorSettings
 
-POSITIVE, NEUTRAL, NEGATIVE = 1, -1, 0
 _CODER = BoxCoder((1.0, 1.0, 1.0, 1.0))
-
-
-def make_anchors(settings: DetectorSettings, stride: int) -> Tensor:
-    """Every anchor (rows × columns × kinds, 4), centred on the patches of a feature map of that stride."""
-    step = stride * settings.anchor_patch
-    xs, ys = ((torch.arange(math.ceil(side / step)) + 0.5) * step for side in settings.size)
-    centres = torch.cartesian_prod(ys, xs).flip(1)
-    shapes = [(s / r**0.5, s * r**0.5) for s in settings.anchor_scales for r in settings.anchor_ratios]
-    half = torch.tensor(shapes) * torch.tensor(settings.size) / 512 / 2
-    return torch.cat([centres[:, None] - half, centres[:, None] + half], 2).view(-1, 4)
-
-
-def label_anchors(anchors: Tensor, truth: Tensor, settings: DetectorSettings) -> Tensor:
-    """Label the anchors of each image (N, anchors) by their IoU. The best one is always positive."""
-    iou = ops.box_iou(truth, anchors)
-    labels = torch.where(iou < settings.negative_iou, NEGATIVE, NEUTRAL)
-    labels[iou >= settings.positive_iou] = POSITIVE
-    labels.scatter_(1, iou.argmax(1, keepdim=True), POSITIVE)
-    return labels * is_box(truth)[:, None]
 
 
 def box_loss(offsets: Tensor, targets: Tensor, settings: DetectorSettings) -> Tensor:

@@ -5,7 +5,7 @@ from torchvision import ops
 from skinrepro.compact.augment import other_cameras, plain_skin, reframe
 from skinrepro.learning import boxes
 from skinrepro.learning.augment import augment
-from skinrepro.two_stage import rpn
+from skinrepro.two_stage import anchors as anchoring
 from skinrepro.two_stage.detector import Detector
 from skinrepro.two_stage.rcnn import bilinear_crops
 from skinrepro.two_stage.settings import DetectorSettings, SkinNetSettings
@@ -21,7 +21,7 @@ def painted(count=2):
 
 
 def test_the_papers_anchors():
-    anchors = rpn.make_anchors(DetectorSettings(), 16).view(11, 11, 9, 4)
+    anchors = anchoring.make_anchors(DetectorSettings(), 16).view(11, 11, 9, 4)
     sides = anchors[0, 0, :, 2:] - anchors[0, 0, :, :2]
     assert sides.prod(1).sqrt().tolist() == pytest.approx([128] * 3 + [256] * 3 + [512] * 3)
     assert (sides[:3, 1] / sides[:3, 0]).tolist() == pytest.approx([1, 0.5, 2])
@@ -31,7 +31,11 @@ def test_the_papers_anchors():
 def test_anchor_labels():
     anchors = torch.tensor([[0, 0, 10, height] for height in (10.0, 7.5, 5, 3)])
     truth = torch.tensor([[0.0, 0, 10, 10], [0, 0, 10, 1], [0, 0, 0, 0]])
-    assert rpn.label_anchors(anchors, truth, DetectorSettings()).tolist() == [[1, 1, -1, 0], [0, 0, 0, 1], [0] * 4]
+    assert anchoring.label_anchors(anchors, truth, DetectorSettings()).tolist() == [
+        [1, 1, -1, 0],
+        [0, 0, 0, 1],
+        [0] * 4,
+    ]
 
 
 def test_bilinear_crops_equal_roi_align():
