@@ -159,10 +159,10 @@ class Run:
         path = self.folder / "results" / (f"parts/{table}/{part}.csv" if part else f"{table}.csv")
         if rows.empty:
             path.unlink(missing_ok=True)
-        else:
-            write_csv(
-                path, rows.assign(synthetic=True) if self.record["synthetic"] and "synthetic" not in rows else rows
-            )
+            return
+        if self.record["synthetic"] and "synthetic" not in rows:
+            rows = rows.assign(synthetic=True)
+        write_csv(path, rows)
 
 
 def _clear_stale(folder: Path, inputs: dict[str, Any]) -> None:

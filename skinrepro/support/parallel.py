@@ -4,9 +4,9 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ContextDecorator, contextmanager
-from functools import cache, cached_property
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, ContextDecorator, ExitStack, contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 import cv2
@@ -14,41 +14,64 @@ import joblib
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-T = TypeVar("T")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
-def progress(items: Iterable[T], what: str, **options: Any) -> Iterable[T]:
+def progress(items: Iterable[Item], what: str, **options: Any) -> Iterable[Item]:
     """A progress bar on standard error that stays hidden for quick jobs and leaves nothing behind."""
     return tqdm(items, desc=what, leave=False, delay=1, mininterval=1, **options)
 
 
-class _OneBlasThread(ContextDecorator):
-    """After one large matrix product, BLAS's idle threads spin for long enough to halve the speed of a network.
+class SharedSetting(ContextDecorator):
+    """A setting of the whole process that several threads may want at once.
 
-    The limit is the whole process's, so it is lifted only when the last of the threads that want it is done.
+    Saving and restoring it in each thread would go wrong: the last to leave would restore what the first had set.
+    So it is applied when the first user enters, and undone when the last one leaves.
     """
 
-    def __init__(self) -> None:
-        self.lock, self.users = threading.Lock(), 0
-
-    @cached_property
-    def libraries(self) -> ThreadpoolController:
-        return ThreadpoolController().select(user_api="blas")
+    def __init__(self, apply: Callable[[], AbstractContextManager]) -> None:
+        self._apply = apply
+        self._lock = threading.Lock()
+        self._users = 0
+        self._undo = ExitStack()
 
     def __enter__(self) -> None:
-        with self.lock:
-            if not self.users:
-                self.limit = self.libraries.limit(limits=1)
-            self.users += 1
+        with self._lock:
+            if self._users == 0:
+                self._undo.enter_context(self._apply())
+            self._users += 1
 
     def __exit__(self, *_: object) -> None:
-        with self.lock:
-            self.users -= 1
-            if not self.users:
-                self.limit.restore_original_limits()
+        with self._lock:
+            self._users -= 1
+            if self._users == 0:
+                self._undo.close()
 
 
-one_blas_thread = _OneBlasThread()
+@cache
+def blas_libraries() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+# After one large matrix product, BLAS's idle threads spin for long enough to halve the speed of a network.
+one_blas_thread = SharedSetting(lambda: blas_libraries().limit(limits=1))
+
+
+@contextmanager
+def _without_inner_threads() -> Iterator[None]:
+    """While every core has an image of its own, the libraries' inner threads would only get in the way."""
+    with one_blas_thread, ExitStack() as undo:
+        undo.callback(cv2.setNumThreads, cv2.getNumThreads())
+        cv2.setNumThreads(1)
+        if "torch" in sys.modules:
+            torch = sys.modules["torch"]
+            undo.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
+        yield
+
+
+_one_thread_each = SharedSetting(_without_inner_threads)
 
 
 def spare_threads() -> int:
@@ -62,37 +85,61 @@ def _helpers(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor()
 
 
-def at_once(function: Callable[[Any], T], parts: Sequence) -> list[T]:
+def at_once(function: Callable[[Any], Result], parts: Sequence) -> list[Result]:
     """`function` of a few parts of one job, in order. It starts in microseconds, where `each` takes milliseconds."""
     if spare_threads() == 1:
         return [function(part) for part in parts]
     others = [_helpers(os.getpid()).submit(function, part) for part in parts[1:]]
-    return [function(parts[0]), *(other.result() for other in others)]
+    first = function(parts[0])
+    return [first, *(other.result() for other in others)]
 
 
-@contextmanager
-def _one_thread_each() -> Iterator[None]:
-    """While every core has an image of its own, the libraries' inner threads would only get in the way."""
-    knobs: list[tuple[Callable[[int], None], int]] = [(cv2.setNumThreads, cv2.getNumThreads())]
-    if torch := sys.modules.get("torch"):
-        knobs.append((torch.set_num_threads, torch.get_num_threads()))
-    try:
-        with one_blas_thread:
-            for setter, _ in knobs:
-                setter(1)
-            yield
-    finally:
-        for setter, usual in knobs:
-            setter(usual)
-
-
-def each(function: Callable[[Any], T], items: Sequence, what: str) -> list[T]:
+def each(function: Callable[[Any], Result], items: Sequence, what: str) -> list[Result]:
     """`function` of every item, in order. `joblib.parallel_config(backend="dask")` moves it to a cluster.
 
     By default it uses threads: OpenCV, torch and our compiled loops all release the interpreter's lock.
+
+    Args:
+        function: The work on one item.
+        items: Images, samples or pairs.
+        what: The label of the progress bar.
     """
     if len(items) < 2:
         return [function(item) for item in items]
-    with _one_thread_each():
+    with _one_thread_each:
         pool = joblib.Parallel(n_jobs=-1, prefer="threads", return_as="generator")
-        return list(progress(pool(map(joblib.delayed(function), items)), what, total=len(items)))
+        results = pool(joblib.delayed(function)(item) for item in items)
+        return list(progress(results, what, total=len(items)))
+
+
+def each_finished(
+    function: Callable[[Item], Result], items: Sequence[Item], what: str
+) -> Iterator[tuple[Item, Result]]:
+    """Yield (item, result) as each item is finished, so that the caller can store it at once.
+
+    After Ctrl-C no further item is started. Those under way are finished and yielded, and then the interrupt is
+    raised. joblib would abandon their threads, and a thread that is still inside torch aborts the exiting process.
+    """
+    if len(items) < 2:
+        yield from ((item, function(item)) for item in items)
+        return
+
+    workers = joblib.cpu_count()
+    running: dict[Future[Result], Item] = {}
+    with _one_thread_each, ThreadPoolExecutor(workers) as pool:
+        try:
+            for item in progress(items, what):
+                if len(running) == workers:
+                    finished = wait(running, return_when=FIRST_COMPLETED).done.pop()
+                    yield running.pop(finished), finished.result()
+                running[pool.submit(function, item)] = item
+            yield from _drained(running)
+        except KeyboardInterrupt:
+            yield from _drained(running)
+            raise
+
+
+def _drained(running: dict[Future[Result], Item]) -> Iterator[tuple[Item, Result]]:
+    for future in list(running):
+        result = future.result()
+        yield running.pop(future), result

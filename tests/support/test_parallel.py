@@ -9,11 +9,11 @@ from threadpoolctl import threadpool_limits
 
 from skinrepro import segment
 from skinrepro.methods import segmenter
-from skinrepro.support.parallel import at_once, each, one_blas_thread
+from skinrepro.support.parallel import at_once, blas_libraries, each, one_blas_thread
 
 
 def blas_threads():
-    return {library["num_threads"] for library in one_blas_thread.libraries.info()}
+    return {library["num_threads"] for library in blas_libraries().info()}
 
 
 def test_blas_gets_its_threads_back_when_the_last_user_leaves():
