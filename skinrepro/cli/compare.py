@@ -27,7 +27,8 @@ def add_arguments(compare: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     from skinrepro.batch.comparing import UNREADABLE, compare_pairs
-    from skinrepro.data.pairs import Pair, Shot, parse_date, read_pairs
+    from skinrepro.data.dates import parse_date
+    from skinrepro.data.pairs import Pair, Shot, read_pairs
     from skinrepro.imaging.measurements import checked_scale
 
     said = {
@@ -44,7 +45,8 @@ def run(options: Namespace) -> int:
     for paths in pairwise(options.visits):
         facts = zip(paths, said.values(), strict=True)
         before, after = (
-            Shot(str(path), path, checked_scale(mm), mask, parse_date(day)) for path, (mm, mask, day) in facts
+            Shot(str(path), path, checked_scale(mm), mask, parse_date(day) if day else None)
+            for path, (mm, mask, day) in facts
         )
         pairs.append(Pair(before, after, options.lesion_id))
     rows = compare_pairs(pairs, options.out, checked_scale(options.mm_per_pixel))
