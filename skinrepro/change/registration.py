@@ -17,12 +17,35 @@ from skinrepro.imaging.geometry import apply, lifted, resizing, values_at
 from skinrepro.sp_sift.matching import matched_points
 from skinrepro.support.parallel import at_once
 
-TOLERANCE = 2.5  # how far from the fit a patch may lie, in pixels of the shared frame
+MATCH_RATIO = 0.88  # looser than Lowe's 0.8, because the patches weed out wrong guesses
+UNMOVED_PX = 2  # a match that moved less may be dust on the lens
+SAME_GUESS_PX = 4  # guesses that put the picture's corners this close are tested once
+GRAINS = (1.5, 3.0)  # the scales of texture that the search about the centres tries
+
+TOLERANCE = 2.5  # how far from the fit a patch may lie, in pixels of the patches' frame
+GRAIN_CORRELATION = 0.3  # a patch confirms a fit if its fine grain correlates this well
+PATCHES_FOR_SIMILARITY = 5
+PATCHES_FOR_AFFINE = 15  # an affine transform also follows the skin's stretch, but needs more support
+MOST_STRETCH = 1.6  # one direction against the other
+
+ROUNDS = 4  # of searching and fitting, for one guess
+WORTHWHILE_GAIN = 1.15  # another round follows only if this one confirmed so many times as many patches
+NEARLY_ALL = 0.7  # or not at all, once this share of the skin's patches is confirmed
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A transform, with the patches that agree with it."""
+    """A transform, with the patches that agree with it.
+
+    Chance confirms a few patches, and more when more are tried. So each of the three bars below is a number
+    plus a share. They were set on the tuning half of the real pairs, against pairs of different lesions.
+
+    Attributes:
+        before_to_after: A 3×3 transform between the visits' working sizes.
+        patches: All the patches that were sought.
+        agree: Whether each was used, and lies where the transform puts it.
+        tried: How many of them could have agreed.
+    """
 
     before_to_after: np.ndarray
     patches: Patches
@@ -31,19 +54,22 @@ class Fit:
 
     @property
     def confirmed(self) -> int:
-        """Agreeing patches whose fine grain matches too."""
-        return int((self.agree & (self.patches.grain > 0.3)).sum())
+        """The number of agreeing patches whose fine grain matches too."""
+        return int((self.agree & (self.patches.grain > GRAIN_CORRELATION)).sum())
 
     @property
     def zoom_error(self) -> float:
         """The relative standard error of the zoom, were every fourth patch independent."""
-        source, target = self.patches.before[self.agree], self.patches.after[self.agree]
-        miss = np.sqrt(((apply(self.before_to_after, source) - target) ** 2).mean())
+        source = self.patches.before[self.agree]
+        target = self.patches.after[self.agree]
+        miss_px = np.sqrt(((apply(self.before_to_after, source) - target) ** 2).mean())
+        least_miss_px = 0.2 * self.patches.pixel  # no patch is placed better than this
         spreads = np.linalg.eigvalsh(np.cov(target.T)).clip(1)
-        return float((miss + 0.2 * self.patches.pixel) * np.sqrt((1 / spreads).sum() / len(source)))
+        return float((miss_px + least_miss_px) * np.sqrt((1 / spreads).sum() / len(source)))
 
     @property
     def holds(self) -> bool:
+        """Enough to use this fit, once the pictures are known to show the same skin."""
         return self.confirmed >= 8 + 0.06 * self.tried
 
     @property
@@ -53,40 +79,8 @@ class Fit:
 
     @property
     def is_strong(self) -> bool:
+        """Enough to stop looking for a better fit."""
         return self.confirmed >= 16 + 0.25 * self.tried
-
-
-def _fit(patches: Patches | None, skin_only: bool) -> Fit | None:
-    if patches is None:
-        return None
-    tried = patches.on_skin if skin_only else np.ones_like(patches.found)
-    use, limit = patches.found & tried, TOLERANCE * patches.pixel
-    if use.sum() < 5:
-        return None
-    estimate = cv2.estimateAffine2D if use.sum() >= 15 else cv2.estimateAffinePartial2D
-    affine, _ = estimate(patches.before[use], patches.after[use], ransacReprojThreshold=limit)
-    if affine is None or np.linalg.det(affine[:, :2]) <= 0 or np.linalg.cond(affine[:, :2]) > 1.6:
-        return None
-    miss = np.linalg.norm(apply(lifted(affine), patches.before) - patches.after, axis=1)
-    return Fit(lifted(affine), patches, use & (miss < limit), int(tried.sum()))
-
-
-def _better(first: Fit | None, second: Fit | None) -> Fit | None:
-    return max(filter(None, (first, second)), key=lambda fit: fit.confirmed, default=None)
-
-
-def _sharpened(before: Visit, after: Visit, guess: np.ndarray) -> tuple[Fit | None, Fit | None]:
-    """Fit on everything and on the skin alone, and search again from the result while that helps."""
-    whole = skin = None
-    for _ in range(4):
-        patches = match_patches(before, after, guess)
-        fits = _fit(patches, False), _fit(patches, True)
-        gained = fits[0] is not None and fits[0].confirmed > 1.15 * (whole.confirmed if whole else 2)
-        whole, skin = _better(whole, fits[0]), _better(skin, fits[1])
-        if not gained or whole is None or (skin and skin.confirmed > 0.7 * skin.tried):
-            break
-        guess = (skin if skin and skin.holds else whole).before_to_after
-    return whole, skin
 
 
 @dataclass
@@ -97,35 +91,96 @@ class Registration:
     skin: Fit | None = None
 
 
+def _fit(patches: Patches, tried: np.ndarray) -> Fit | None:
+    """The transform that most of the `tried` patches agree on, unless it mirrors or overstretches the skin."""
+    used = patches.found & tried
+    if used.sum() < PATCHES_FOR_SIMILARITY:
+        return None
+    limit_px = TOLERANCE * patches.pixel
+    estimate = cv2.estimateAffine2D if used.sum() >= PATCHES_FOR_AFFINE else cv2.estimateAffinePartial2D
+    affine, _ = estimate(patches.before[used], patches.after[used], ransacReprojThreshold=limit_px)
+    if affine is None or np.linalg.det(affine[:, :2]) <= 0 or np.linalg.cond(affine[:, :2]) > MOST_STRETCH:
+        return None
+    before_to_after = lifted(affine)
+    miss_px = np.linalg.norm(apply(before_to_after, patches.before) - patches.after, axis=1)
+    return Fit(before_to_after, patches, agree=used & (miss_px < limit_px), tried=int(tried.sum()))
+
+
+def _better(first: Fit | None, second: Fit | None) -> Fit | None:
+    if first is None or second is None:
+        return first or second
+    return second if second.confirmed > first.confirmed else first
+
+
+def _if_it_holds(fit: Fit | None) -> Fit | None:
+    return fit if fit and fit.holds else None
+
+
+def _sharpened(before: Visit, after: Visit, guess: np.ndarray) -> Registration:
+    """Fit on everything and on the skin alone, and search again from the result while that helps."""
+    best = Registration()
+    for _ in range(ROUNDS):
+        patches = match_patches(before, after, guess)
+        if patches is None:
+            break
+        whole = _fit(patches, np.ones_like(patches.found))
+        to_beat = best.whole.confirmed if best.whole else 2
+        best.whole = _better(best.whole, whole)
+        best.skin = _better(best.skin, _fit(patches, patches.on_skin))
+
+        if whole is None or whole.confirmed <= WORTHWHILE_GAIN * to_beat:
+            break
+        if best.skin and best.skin.confirmed > NEARLY_ALL * best.skin.tried:
+            break
+        guess = (_if_it_holds(best.skin) or whole).before_to_after
+    return best
+
+
 def _guesses(before: Visit, after: Visit, so_far: Registration) -> Iterator[np.ndarray | None]:
+    """Transforms to test, the likeliest first. The later ones depend on what the earlier ones gave `so_far`."""
     first, second = at_once(Visit.features, (before, after))
-    points = matched_points(first, second, 0.88)
+    points = matched_points(first, second, MATCH_RATIO)
     unmoved = resizing(before.size, after.size)  # where marks on the lens would stay
-    moved = np.linalg.norm(apply(unmoved, points[:, 0]) - points[:, 1], axis=1) > 2
+    moved = np.linalg.norm(apply(unmoved, points[:, 0]) - points[:, 1], axis=1) > UNMOVED_PX
     on_skin = values_at(before.skin, points[:, 0]) & values_at(after.skin, points[:, 1])
+
     if (~moved).sum() > moved.sum() / 4:
         yield unmoved
     yield guesses.from_matches(points[moved & on_skin])
     yield guesses.from_matches(points[moved])
     yield guesses.from_matches(points[moved & ~on_skin])
-    for grain in (1.5, 3.0):
-        if not (so_far.whole and so_far.whole.holds):
-            yield guesses.about_centres(before, after, np.array([before.centre, after.centre]), False, grain)
-    centre = apply(so_far.whole.before_to_after, before.centre) if so_far.whole and so_far.whole.holds else after.centre
-    yield guesses.about_centres(before, after, np.array([before.centre, centre]), True, 1.0)
+
+    centres = np.array([before.centre, after.centre])
+    for grain in GRAINS:
+        if not _if_it_holds(so_far.whole):
+            yield guesses.about_centres(before, after, centres, skin_only=False, grain=grain)
+
+    # A fit to a grown lesion has the wrong zoom, but it still tells where the lesion's centre went.
+    whole = _if_it_holds(so_far.whole)
+    if whole:
+        centres[1] = apply(whole.before_to_after, before.centre)
+    yield guesses.about_centres(before, after, centres, skin_only=True, grain=1.0)
 
 
 def register(before: Visit, after: Visit) -> Registration:
-    """The fits that the pictures bear out. Either may be missing."""
-    best, corners, seen = Registration(), np.array([[0, 0], before.size]), list[np.ndarray]()
+    """The fits that the pictures bear out. Both are None if the pictures may show different skin."""
+    best = Registration()
+    corners = np.array([[0, 0], before.size])
+    tested: list[np.ndarray] = []
     for guess in _guesses(before, after, best):
-        if guess is None or any(np.abs(apply(guess, corners) - other).max() < 4 for other in seen):
+        if guess is None:
             continue
-        seen.append(apply(guess, corners))
-        whole, skin = _sharpened(before, after, guess)
-        best.whole, best.skin = _better(best.whole, whole), _better(best.skin, skin)
+        placed = apply(guess, corners)
+        if any(np.abs(placed - earlier).max() < SAME_GUESS_PX for earlier in tested):
+            continue
+        tested.append(placed)
+
+        found = _sharpened(before, after, guess)
+        best.whole = _better(best.whole, found.whole)
+        best.skin = _better(best.skin, found.skin)
         if best.skin and best.skin.is_strong:
             break
+
     if not any(fit and fit.is_beyond_chance for fit in (best.whole, best.skin)):
         return Registration()
-    return Registration(*(fit if fit and fit.holds else None for fit in (best.whole, best.skin)))
+    return Registration(_if_it_holds(best.whole), _if_it_holds(best.skin))

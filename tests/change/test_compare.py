@@ -3,6 +3,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 import skinrepro
 from skinrepro.change import growth
@@ -39,10 +40,10 @@ def test_a_new_lobe_counts(drawn):
 
 
 @pytest.mark.parametrize("tint", [(0, 20, 12), (12, 18, 22)], ids=["pink", "light brown"])
-def test_a_pale_new_rim_is_never_no_change(drawn, tint):
+def test_a_pale_new_rim_is_growth(drawn, tint):
     rim = cv2.blur((grow(drawn.mask, 24) & ~drawn.mask) * 1.0, (5, 5))[..., None]
-    change = skinrepro.compare(drawn.image, (drawn.image - rim * tint).clip(0).astype(np.uint8)).diameter_change_percent
-    assert change is None or change > 8
+    later = (drawn.image - rim * tint).clip(0).astype(np.uint8)
+    assert skinrepro.compare(drawn.image, later).diameter_change_percent > 8
 
 
 def test_one_scale_gives_millimetres_and_never_the_zoom(drawn):
@@ -84,7 +85,7 @@ def test_a_lesion_cut_by_the_frame_is_no_change(drawn):
         skinrepro.compare(drawn.image, drawn.image[:, :right]) for right in (edge[-8], edge[len(edge) // 3])
     )
     assert slightly.diameter_change_percent == pytest.approx(0, abs=1) and "of the border" in slightly.reason
-    assert half.diameter_change_percent is None
+    assert half.registered and half.diameter_change_percent is None and half.reason
 
 
 def test_own_masks_are_measured_as_drawn(drawn):
@@ -93,3 +94,8 @@ def test_own_masks_are_measured_as_drawn(drawn):
     assert result.area_change_percent == pytest.approx(100 * (larger.sum() / drawn.mask.sum() - 1), abs=1)
     with pytest.raises(skinrepro.InputError, match="must be equal"):
         skinrepro.compare(drawn.image, drawn.image, before_mask=drawn.mask[1:])
+
+
+def test_it_takes_pil_images(drawn):
+    result = skinrepro.compare(Image.fromarray(drawn.image), Image.fromarray(drawn.image))
+    assert result.diameter_change_percent == pytest.approx(0, abs=0.5) and result.before == ""

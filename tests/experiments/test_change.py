@@ -37,4 +37,5 @@ def test_repeats_show_no_growth_and_strangers_are_refused(run, table):
 def test_follow_ups_are_measured_in_millimetres(run, table):
     ours = change.real_follow_ups(run, table).query("pipeline == 'compare'")
     assert list(ours["change_mm"]) == pytest.approx([0, 0], abs=0.1)
+    assert not Results(run.folder)["follow_ups"]["synthetic"].any()
     assert "3a.png" in show(run, "follow-ups").text
