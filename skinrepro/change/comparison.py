@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from skinrepro.change.frame import SharedFrame
 from skinrepro.change.registration import Fit, register
-from skinrepro.change.result import Comparison
+from skinrepro.change.result import CHANGED, Comparison
 from skinrepro.change.size import SKIN_STRETCH, size_columns, with_size
 from skinrepro.change.visit import Visit, is_file
 from skinrepro.imaging.decoding import Picture
@@ -51,13 +52,7 @@ def _at_zoom(fit: Fit, centre: np.ndarray, zoom: float) -> np.ndarray:
     return similarity(there, there, zoom / zoom_at(fit.before_to_after, centre)) @ fit.before_to_after
 
 
-@one_blas_thread
-def compare_visits(
-    before: Visit, after: Visit, before_mm_per_pixel: float | None = None, after_mm_per_pixel: float | None = None
-) -> Comparison:
-    """`compare` for visits that are already prepared. The scales are those of the full-size photographs."""
-    before_mm = before.at_working_size(before_mm_per_pixel)
-    after_mm = after.at_working_size(after_mm_per_pixel)
+def _sized(before: Visit, after: Visit, before_mm: float | None, after_mm: float | None) -> Comparison:
     found = register(before, after)
     fit = found.skin or found.whole
     if fit is None:
@@ -88,7 +83,23 @@ def compare_visits(
         return replace(result, reason=NO_LESION)
     if not result.scale_from:
         return replace(result, reason=NO_SCALE)
-    return with_size(result, frame, before.own_mask and after.own_mask, zoom_doubt, before_mm)
+    model = None if before.own_mask and after.own_mask else before.model
+    return with_size(result, frame, model, zoom_doubt, before_mm)
+
+
+@one_blas_thread
+def compare_visits(
+    before: Visit, after: Visit, before_mm_per_pixel: float | None = None, after_mm_per_pixel: float | None = None
+) -> Comparison:
+    """`compare` for visits that are already prepared. The scales are those of the full-size photographs."""
+    before_mm = before.at_working_size(before_mm_per_pixel)
+    after_mm = after.at_working_size(after_mm_per_pixel)
+    result = replace(_sized(before, after, before_mm, after_mm), visits=(before, after))
+    change, doubt = result.diameter_change_percent, result.diameter_uncertainty_percent
+    if result.registered and change and doubt and abs(change) > doubt:
+        words = "larger" if change > 0 else "smaller"
+        return replace(result, finding=CHANGED, changes=words, change_score=abs(change) / doubt)
+    return result
 
 
 def compare(
@@ -100,6 +111,7 @@ def compare(
     after_mm_per_pixel: float | None = None,
     before_mask: Picture | None = None,
     after_mask: Picture | None = None,
+    weights: str | Path | None = None,
 ) -> Comparison:
     """How a lesion changed between two photographs.
 
@@ -113,6 +125,7 @@ def compare(
         after_mm_per_pixel: The scale of `after`.
         before_mask: The lesion in `before`, at that photograph's size. Two masks are measured as drawn.
         after_mask: The lesion in `after`.
+        weights: A fine-tuned model to find the lesions, in place of the shipped one.
 
     Returns:
         The result. A pair that can't be registered or measured is no error: `reason` says why.
@@ -121,7 +134,8 @@ def compare(
     only_for_millimetres = mm_per_pixel is not None and before_mm_per_pixel is None
     after_mm = None if only_for_millimetres else after_mm_per_pixel
 
-    result = compare_visits(Visit.of(before, before_mask), Visit.of(after, after_mask), before_mm, after_mm)
+    visits = Visit.of(before, before_mask, weights), Visit.of(after, after_mask, weights)
+    result = compare_visits(*visits, before_mm, after_mm)
     if after_mm_per_pixel and only_for_millimetres:
         result = result.noting(UNUSED_SCALE)
     return replace(result, before=str(before) if is_file(before) else "", after=str(after) if is_file(after) else "")

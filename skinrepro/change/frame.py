@@ -24,12 +24,14 @@ class SharedFrame:
 
     Attributes:
         before_to_frame: 3×3, from the first visit at its working size.
+        after_to_frame: 3×3, from the second.
         images: (2, H, W, 3) uint8. The second is relit so that its skin has the colour of the first's.
         lesions: (2, H, W) bool: as measured or, without a measurement, as found in each visit alone.
         in_view: (H, W) bool: what both visits see.
     """
 
     before_to_frame: np.ndarray
+    after_to_frame: np.ndarray
     images: np.ndarray
     lesions: np.ndarray
     in_view: np.ndarray
@@ -49,14 +51,21 @@ class SharedFrame:
         width, height = ((end - start) * scale).astype(int).clip(MIN_SIDE).tolist()
         size = width, height
         before_to_frame = similarity(start, np.zeros(2), scale)
-        placed = [(before, before_to_frame), (after, before_to_frame @ after_to_before)]
+        after_to_frame = before_to_frame @ after_to_before
+        placed = [(before, before_to_frame), (after, after_to_frame)]
         images = np.stack([warp(visit.image, to_frame, size, repeat_edge=True) for visit, to_frame in placed])
         lesions = np.stack([warp(visit.lesion, to_frame, size) for visit, to_frame in placed])
         in_view = warp(seen, before_to_frame, size)
 
         skin = in_view & ~grow(lesions[0] | lesions[1], 3)
         images[1] = _relit(images, skin if skin.mean() > SKIN_NEEDED else in_view)
-        return cls(before_to_frame, images, lesions, in_view)
+        return cls(before_to_frame, after_to_frame, images, lesions, in_view)
+
+    def lesion_in(self, visit: Visit, number: int) -> np.ndarray:
+        """The lesion of visit 0 or 1, taken back to that visit. Outside the shared view it stays as it was found."""
+        frame_to_visit = np.linalg.inv((self.before_to_frame, self.after_to_frame)[number])
+        shared = warp(grow(self.in_view, -1), frame_to_visit, visit.size)
+        return np.where(shared, warp(self.lesions[number], frame_to_visit, visit.size), visit.lesion)
 
     def alike(self) -> list[np.ndarray]:
         """The two images with the lesions' cores matched in colour too, and with the same filling out of view.

@@ -6,6 +6,12 @@ from typing import Any
 import numpy as np
 
 from skinrepro.change.frame import SharedFrame
+from skinrepro.change.visit import Visit
+from skinrepro.imaging.sizes import resize
+
+CHANGED = "changed"
+NO_CHANGE_SEEN = "no change seen"
+NOT_ASSESSED = "not assessed"
 
 
 @dataclass(frozen=True)
@@ -17,8 +23,15 @@ class Comparison:
 
     Attributes:
         scale_from: What set the zoom between the visits: "skin" or "given scales".
+        finding: "changed", "no change seen" or "not assessed". "No change seen" is said only if both size and
+            appearance were assessed.
+        changes: What was seen, in words.
+        change_score: Higher is more change, and from 1 on the finding is "changed". None if not assessed.
         before_to_after: The 3×3 transform between the full-size photographs.
         frame: Both visits aligned, with the measured masks.
+        change_map: Floats (H, W) in that frame: negative where the second visit is darker, positive where it is
+            paler. Beyond ±1 counts as change. It is NaN where nothing was assessed.
+        visits: Both photographs at the working size, each with its lesion as it was found or drawn.
     """
 
     before: str = ""
@@ -42,13 +55,30 @@ class Comparison:
     border_seen_percent: float | None = None
     scale_from: str = ""
     matched_patches: int = 0
+    finding: str = NOT_ASSESSED
+    changes: str = ""
+    change_score: float | None = None
     before_to_after: np.ndarray | None = field(default=None, repr=False)
     frame: SharedFrame | None = field(default=None, repr=False)
+    change_map: np.ndarray | None = field(default=None, repr=False)
+    visits: tuple[Visit, ...] = field(default=(), repr=False)
 
     @property
     def transform(self) -> np.ndarray | None:
         """The same as `before_to_after`."""
         return self.before_to_after
+
+    def measured_masks(self) -> list[np.ndarray]:
+        """The lesion in each photograph, as a bool mask of that photograph's full size.
+
+        These are the masks that were measured or, where nothing was, those that were found. The list is empty
+        if the photographs could not be read.
+        """
+        masks = []
+        for number, visit in enumerate(self.visits):
+            lesion = self.frame.lesion_in(visit, number) if self.frame and not visit.own_mask else visit.lesion
+            masks.append(resize(lesion, visit.full_size))
+        return masks
 
     def row(self) -> dict[str, Any]:
         """The columns of changes.csv, in order."""

@@ -12,7 +12,7 @@ from skinrepro.change.result import Comparison
 from skinrepro.imaging.geometry import diameter, zoom_at
 from skinrepro.imaging.masks import grow
 from skinrepro.imaging.measurements import SHAPE, lab_colours, longest_diameter, shape_and_colour
-from skinrepro.imaging.outline import Outline
+from skinrepro.imaging.outline import Outline, Segmenter
 from skinrepro.imaging.sizes import resize, size_of
 
 BORDER_NEEDED = 0.6  # the share of the border that both visits must show
@@ -26,17 +26,16 @@ OUTGREW = "the lesion seems to have grown, but by how much can't be measured: it
 CUT = "growth can't be measured: too much of the border lies outside one of the frames"
 
 
-def _border(frame: SharedFrame, own_masks: bool) -> Border | None:
+def _border(frame: SharedFrame, model: Segmenter | None) -> Border | None:
     """A user's masks are measured as drawn. Otherwise both lesions are found again, in the shared frame."""
     covers = frame.lesions.astype(np.float32)
-    if own_masks:
+    if model is None:
         return Border.of(covers, frame.in_view) if frame.lesions.all(axis=0).any() else None
-    from skinrepro.compact.segmenter import shipped
 
     images = frame.alike()
     near = grow(frame.lesions[0] | frame.lesions[1], 12)
-    for cover, small in zip(covers, shipped().chances(images), strict=True):
-        chance = resize(small, size_of(cover))
+    for cover, image in zip(covers, images, strict=True):
+        chance = resize(model(image).level, size_of(cover))
         mask = Outline.of(chance * near).level > 0.5
         if mask.any():
             cover[:] = ((chance - 0.2) / 0.6).clip(0, 1) * grow(mask, 8)
@@ -113,18 +112,18 @@ def _out_of_view(border: Border) -> str:
 
 
 def with_size(
-    result: Comparison, frame: SharedFrame, own_masks: bool, zoom_doubt: float, mm_per_pixel: float | None
+    result: Comparison, frame: SharedFrame, model: Segmenter | None, zoom_doubt: float, mm_per_pixel: float | None
 ) -> Comparison:
     """A registered pair's result, with its change in size or the reason why there is none.
 
     Args:
         result: The result so far.
         frame: Both visits aligned.
-        own_masks: Whether the user drew both lesions.
+        model: What finds the lesions again in the frame; None to measure them as they are.
         zoom_doubt: The relative uncertainty of the zoom between the visits.
         mm_per_pixel: The scale of the first visit at its working size, if it is known.
     """
-    border = _border(frame, own_masks)
+    border = _border(frame, model)
     if border is None:
         return replace(result, reason=APART)
     masks = np.array([border.mask(visit) & frame.in_view for visit in (0, 1)])

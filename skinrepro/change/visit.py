@@ -13,8 +13,9 @@ from skinrepro.imaging.geometry import centroid, diameter
 from skinrepro.imaging.mask_files import as_mask, read_mask
 from skinrepro.imaging.masks import grow
 from skinrepro.imaging.measurements import checked_scale
+from skinrepro.imaging.outline import Segmenter
 from skinrepro.imaging.sizes import Size, resize, shrink, size_of, with_long_side
-from skinrepro.methods import segment
+from skinrepro.methods import segmenter
 from skinrepro.sp_sift.features import Features
 from skinrepro.support.errors import InputError
 from skinrepro.support.files import at_home
@@ -69,6 +70,7 @@ class Visit:
         in_view: A bool mask (H, W) of everything but the dermatoscope's black corners.
         full_size: The photograph's own width and height.
         own_mask: Whether the user drew `lesion`.
+        weights: The model that finds lesions; None for the shipped one.
     """
 
     image: np.ndarray
@@ -76,23 +78,33 @@ class Visit:
     in_view: np.ndarray
     full_size: Size
     own_mask: bool
+    weights: str | Path | None = None
 
     @classmethod
-    def of(cls, picture: Picture, mask: Picture | None = None) -> "Visit":
+    def of(cls, picture: Picture, mask: Picture | None = None, weights: str | Path | None = None) -> "Visit":
         """Decode a photograph and find its lesion.
 
         Args:
             picture: Anything that `skinrepro.segment` takes as one image.
-            mask: The lesion as the user drew it, at the photograph's size. Without it, the shipped model finds it.
+            mask: The lesion as the user drew it, at the photograph's size. Without it, the model finds it.
+            weights: A fine-tuned model, in place of the shipped one.
         """
         decoded, full_size = read_reduced(picture, at_least=WORKING_SIDE // 2)
         long_side = min(max(*full_size, SMALLEST_SIDE), WORKING_SIDE)
         size = with_long_side(full_size, long_side)
         image = resize(decoded, size)
 
-        lesion = segment(image) if mask is None else resize(_drawn_mask(mask, picture, full_size), size)
+        if mask is None:
+            lesion = segmenter(weights=weights)(image).mask(size)
+        else:
+            lesion = resize(_drawn_mask(mask, picture, full_size), size)
         corners = outside_lens(shrink(image, LENS_SIDE))
-        return cls(image, lesion, ~resize(corners, size), full_size, own_mask=mask is not None)
+        return cls(image, lesion, ~resize(corners, size), full_size, own_mask=mask is not None, weights=weights)
+
+    @property
+    def model(self) -> Segmenter:
+        """The model that finds lesions. It is loaded when first used."""
+        return segmenter(weights=self.weights)
 
     @property
     def size(self) -> Size:

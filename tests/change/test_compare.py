@@ -99,3 +99,11 @@ def test_own_masks_are_measured_as_drawn(drawn):
 def test_it_takes_pil_images(drawn):
     result = skinrepro.compare(Image.fromarray(drawn.image), Image.fromarray(drawn.image))
     assert result.diameter_change_percent == pytest.approx(0, abs=0.5) and result.before == ""
+
+
+def test_the_measured_masks_lie_in_their_own_photographs(drawn):
+    later = growth.follow_up(drawn.image, drawn.mask, 1.2, seed=1)
+    result = skinrepro.compare(drawn.image, resize(later.image, (1024, 768)))
+    assert (result.finding, result.changes[:6]) == ("changed", "larger") and result.change_score > 1
+    for mask, truth in zip(result.measured_masks(), (drawn.mask, resize(later.mask, (1024, 768))), strict=True):
+        assert (mask & truth).sum() / (mask | truth).sum() > 0.8
