@@ -13,7 +13,9 @@ from benchmarks import peers
 from benchmarks.inputs import Inputs
 from benchmarks.timing import Row, alone, command, race
 from skinrepro.batch import segment_files
-from skinrepro.demos.widgets import DEMOS, scene_named
+from skinrepro.demos.panel import extremes
+from skinrepro.demos.scenes import scene_named
+from skinrepro.demos.widgets import DEMOS
 from skinrepro.imaging.decoding import picture_size, read_image
 from skinrepro.imaging.mask_files import read_mask
 from skinrepro.imaging.sizes import resize
@@ -101,7 +103,7 @@ def large_images(inputs: Inputs) -> Iterator[Row]:
 def demos(inputs: Inputs) -> Iterator[Row]:
     scene, rows = scene_named("phantom 3"), []
     for name, demo in DEMOS.items():
-        settings = [{key: value} for key, c in demo.controls.items() for value in (c if isinstance(c, list) else c[:2])]
+        settings = [{key: value} for key, c in demo.controls.items() for value in extremes(c)]
         for values in settings:
             rows.append(alone(name, "384×288", [values], lambda v, demo=demo: demo.view(scene, **v)))
     slowest = max(rows, key=lambda row: row["kit ms"])

@@ -1,6 +1,6 @@
 """Every table and figure of the report, in order and under the papers' own numbers."""
 
-from skinrepro.report import change_items, claim_items, gallery, kit_items, navarro_items, vesal_items
+from skinrepro.report import change_items, claim_items, kit_items, kit_pictures, navarro_items, vesal_items
 from skinrepro.report.items import Item
 
 SECTIONS: dict[str, dict[str, Item]] = {
@@ -10,4 +10,4 @@ SECTIONS: dict[str, dict[str, Item]] = {
     "The kit's own methods": kit_items.ITEMS | change_items.ITEMS,
 }
 ITEMS = {key: item for items in SECTIONS.values() for key, item in items.items()}
-ITEMS["examples"] = Item("picture", "Images with their true borders", gallery.examples, "")
+ITEMS["examples"] = Item("picture", "Images with their true borders", kit_pictures.true_borders, "")

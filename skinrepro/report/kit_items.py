@@ -1,10 +1,10 @@
 """The report's items on the kit's own segmenters."""
 
-from skinrepro.report import gallery, kit_tables
+from skinrepro.report import kit_pictures, kit_tables
 from skinrepro.report.items import Item
 
 ITEMS = {
-    "shipped-masks": Item("picture", "The default model", gallery.shipped_masks, "Truth green, model red."),
+    "shipped-masks": Item("picture", "The default model", kit_pictures.shipped_masks, "Truth green, model red."),
     "by-lesion": Item(
         "table",
         "JI by kind of lesion",

@@ -1,31 +1,31 @@
 """The report's items on Navarro et al., under the paper's own numbers."""
 
-from skinrepro.report import charts, gallery, navarro_tables
+from skinrepro.report import charts, navarro_pictures, navarro_tables
 from skinrepro.report.items import Item
 
 ITEMS = {
     "navarro-fig-1": Item(
         "picture",
         "Navarro Fig. 1: segment, then register",
-        gallery.overview,
+        navarro_pictures.overview,
         "The paper's pipeline, on an example where it works.",
     ),
     "navarro-fig-2": Item(
         "picture",
         "Navarro Fig. 2: SLIC and LF-SLIC",
-        gallery.seeding,
+        navarro_pictures.seeding,
         "Both start from the same number of seeds.",
     ),
     "navarro-fig-3": Item(
         "picture",
         "Navarro Fig. 3: labelling",
-        gallery.labelling,
+        navarro_pictures.labelling,
         "Skin regions in greens, lesion in red, on an example where the method works.",
     ),
     "navarro-fig-4": Item(
         "picture",
         "Navarro Fig. 4: two visits",
-        gallery.registration,
+        navarro_pictures.registration,
         "First mask green, second red. The lesion was grown by 15% on one side.",
     ),
     "navarro-table-1": Item(
@@ -54,7 +54,9 @@ ITEMS = {
         "Validation images. Best JI is the most that any choice of the superpixels could score. The rows after "
         "the fourth are other readings of the paper's text.",
     ),
-    "navarro-fig-7": Item("picture", "Navarro Fig. 7: distortions", gallery.four_distortions, "The ranges are ours."),
+    "navarro-fig-7": Item(
+        "picture", "Navarro Fig. 7: distortions", navarro_pictures.four_distortions, "The ranges are ours."
+    ),
     "navarro-fig-8": Item(
         "chart",
         "Navarro Fig. 8: matching",
@@ -71,7 +73,7 @@ ITEMS = {
     "navarro-fig-9": Item(
         "picture",
         "Navarro Fig. 9: failures",
-        gallery.failures,
+        navarro_pictures.failures,
         "The three worst of up to 24 test images.",
     ),
 }

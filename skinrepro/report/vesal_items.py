@@ -1,25 +1,25 @@
 """The report's items on Vesal et al., under the paper's own numbers."""
 
-from skinrepro.report import charts, gallery, vesal_tables
+from skinrepro.report import charts, vesal_pictures, vesal_tables
 from skinrepro.report.items import Item
 
 ITEMS = {
     "vesal-fig-1": Item(
         "picture",
         "Vesal Fig. 1: the detector",
-        gallery.architecture,
+        vesal_pictures.architecture,
         "Shapes from the model with the paper's settings.",
     ),
     "vesal-fig-2": Item(
         "picture",
         "Vesal Fig. 2: detections",
-        gallery.detections,
+        vesal_pictures.detections,
         "True box green, detected box red; the detector as published.",
     ),
     "vesal-fig-3": Item(
         "picture",
         "Vesal Fig. 3: small to large lesions",
-        gallery.two_stage_masks,
+        vesal_pictures.two_stage_masks,
         "Box blue, truth green, two-stage red, SkinNet alone yellow, with each one's JI.",
     ),
     "vesal-table-1": Item(

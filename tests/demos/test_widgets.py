@@ -5,61 +5,77 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from skinrepro.demos import widgets
-from skinrepro.demos.browser import Browser
-from skinrepro.demos.lessons import Scene
+from skinrepro.demos.panel import Panel, Slider, extremes
+from skinrepro.demos.scenes import Scene, scene_named
+from skinrepro.demos.widgets import DEMOS, interact
 from skinrepro.imaging.encoding import encoded
 
-
-def ends(control):
-    return control if isinstance(control, list) else control[:2]
+PLAIN_SKIN = np.full((288, 384, 3), (220, 170, 150), np.uint8)
 
 
-@pytest.mark.parametrize("name", widgets.DEMOS)
-def test_every_control_works_at_the_ends_of_its_range(name):
-    demo, blank = widgets.DEMOS[name], Scene(np.full((288, 384, 3), 200, np.uint8), np.zeros((288, 384), bool), "blank")
-    views = set()
-    for values in itertools.product(*map(ends, demo.controls.values())):
-        picture, text = demo.view(widgets.scene_named("phantom 3"), **dict(zip(demo.controls, values, strict=True)))
-        assert picture.dtype == np.uint8 and picture.shape[2] == 3 and "nan" not in text.split()
-        views.add(picture.tobytes())
-    assert len(views) > 1
-    assert demo.view(blank)[1]
+def upload(panel, content, name="mole.jpg"):
+    file = {"name": name, "type": "", "size": 1, "content": memoryview(content), "last_modified": datetime.now(UTC)}
+    panel.children[0].children[-1].value = (file,)
+
+
+@pytest.mark.parametrize("name", DEMOS)
+def test_every_control_changes_the_picture_and_works_at_its_ends(name):
+    demo = DEMOS[name]
+    pictures = {}
+    for values in itertools.product(*map(extremes, demo.controls.values())):
+        picture, text = demo.view(scene_named("phantom 3"), **dict(zip(demo.controls, values, strict=True)))
+        assert picture.dtype == np.uint8 and picture.shape[2] == 3
+        assert not re.search(r"\bnan\b", text)
+        pictures[values] = picture.tobytes()
+    for place, control in enumerate(demo.controls):
+        by_the_others = {}
+        for values, picture in pictures.items():
+            by_the_others.setdefault(values[:place] + values[place + 1 :], set()).add(picture)
+        assert any(len(seen) > 1 for seen in by_the_others.values()), f"{control} changes nothing"
+
+
+@pytest.mark.parametrize("name", [name for name, demo in DEMOS.items() if demo.needs != "nothing"])
+def test_an_image_without_a_lesion_gets_no_score(name):
+    _, text = DEMOS[name].view(Scene(PLAIN_SKIN, np.zeros((288, 384), bool), "blank"))
+    assert text.endswith("[blank]")
+    assert "JI" not in text and "IoU" not in text
 
 
 def test_the_growth_demo_makes_its_point():
-    text = widgets.DEMOS["growth"].view(widgets.scene_named("phantom 3"), percent=20)[1]
+    _, text = DEMOS["growth"].view(scene_named("phantom 3"), percent=20)
     assert [int(n) for n in re.findall(r"([+-]\d+)%", text)] == pytest.approx([20, 0, 20], abs=2)
 
 
-def test_a_panel_redraws_and_takes_uploads(drawn, small_dataset):
-    panel = widgets.interact("box", str(small_dataset))
+def test_a_collapsed_fit_is_called_no_fit():
+    _, text = DEMOS["growth"].view(scene_named("phantom 1"), percent=50)
+    assert "(left): no fit" in text
+
+
+def test_a_failure_replaces_the_picture_until_the_next_success():
+    panel = Panel(lambda divisor: (PLAIN_SKIN, f"{6 / divisor}"), {"divisor": Slider(0, 3, step=1, first=1)})
+    panel.controls["divisor"].value = 0
+    assert "ZeroDivisionError" in panel.text.value
+    assert not panel.picture.value
+    panel.controls["divisor"].value = 2
+    assert ">3.0<" in panel.text.value
+    assert panel.picture.value and panel.picture.layout.display is None
+
+
+def test_a_panel_offers_a_datasets_images(small_dataset):
+    panel = interact("box", str(small_dataset))
     first = bytes(panel.picture.value)
-    panel.controls["image"].value = panel.controls["image"].options[-1]
+    image_id = panel.controls["image"].options[-1]
+    panel.controls["image"].value = image_id
+    assert f"[{image_id}]" in panel.text.value
     assert bytes(panel.picture.value) != first
-    upload = panel.children[0].children[-1]
-    for content, words in ((encoded(drawn.image), "its mask is the model"), (b"junk", "not a picture")):
-        upload.value = (
-            {
-                "name": "<b>.jpg",
-                "type": "",
-                "size": 1,
-                "content": memoryview(content),
-                "last_modified": datetime.now(UTC),
-            },
-        )
-        assert words in panel.text.value and "&lt;b&gt;.jpg" in panel.text.value
 
 
-def test_the_browser_filters_sorts_and_overlays(demo_run):
-    from skinrepro.runs import Run
-
-    images = Run.open(demo_run).dataset.samples[0].image.parents[2]
-    for browser in (Browser(), Browser(str(demo_run), str(images))):
-        panel = browser.panel()
-        for control in panel.controls.values():
-            for value in getattr(control, "options", None) or (control.max, control.min):
-                control.value = value
-        worst = browser.rows.query("method == 'two-stage'").sort_values("JI")["image_id"].iloc[0]
-        picture, text = browser.view("two-stage")
-        assert worst in text and ("two-stage red" in text) == bool(browser.samples) == (picture.shape[0] > 100)
+def test_a_panel_says_what_became_of_an_upload(drawn):
+    panel = interact("box")
+    upload(panel, encoded(drawn.image), "<b>.jpg")
+    assert "Box IoU" in panel.text.value and "&lt;b&gt;.jpg; its mask is the model" in panel.text.value
+    upload(panel, encoded(PLAIN_SKIN))
+    assert "needs a lesion" in panel.text.value
+    upload(panel, b"junk", "<b>.jpg")
+    assert "not a picture" in panel.text.value and "&lt;b&gt;.jpg" in panel.text.value
+    assert not panel.picture.value
