@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from skinrepro.data.datasets import Sample
-from skinrepro.imaging.decoding import read_image
+from skinrepro.imaging.decoding import read_reduced
 from skinrepro.imaging.mask_files import read_mask
 from skinrepro.imaging.sizes import Size, resize
 from skinrepro.imaging.stacks import Stack
@@ -17,7 +17,7 @@ def load(sample: Sample, size: Size) -> tuple[np.ndarray, np.ndarray]:
     """A sample's image and mask at `size`. The entry's name covers both files, so a change is noticed."""
     entry = cache_folder() / "resized" / f"{fingerprint(stamp(sample.image), stamp(sample.mask), size)}.npy"
     if not entry.exists():
-        image = resize(read_image(sample.image, at_least=max(size)), size)
+        image = resize(read_reduced(sample.image, at_least=max(size))[0], size)
         mask = resize(read_mask(sample.mask, of=sample.image), size)
         with atomic(entry) as temporary:
             np.save(temporary, np.dstack([image, mask]))

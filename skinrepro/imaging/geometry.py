@@ -5,19 +5,25 @@ import numpy as np
 
 from skinrepro.imaging.sizes import Size, size_of
 
+_ALIASING_ZOOM = 0.8  # a picture that shrinks more is blurred first
+_WIDEST_BLUR_PX = 20
+
 
 def apply(transform: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Where a transform takes points (..., 2)."""
     moved = points @ transform[:, :2].T + transform[:, 2]
     return moved[..., :2] / moved[..., 2:]
 
 
 def lifted(affine: np.ndarray) -> np.ndarray:
+    """OpenCV's 2×3 affine matrix as 3×3."""
     return np.vstack([affine, [0, 0, 1]])
 
 
 def similarity(source: np.ndarray, target: np.ndarray, zoom: float = 1.0, degrees: float = 0.0) -> np.ndarray:
     """Zoom and turn about `source`, and move it to `target`."""
-    transform = lifted(cv2.getRotationMatrix2D((float(source[0]), float(source[1])), degrees, zoom))
+    centre = float(source[0]), float(source[1])
+    transform = lifted(cv2.getRotationMatrix2D(centre, degrees, zoom))
     transform[:2, 2] += np.subtract(target, source)
     return transform
 
@@ -25,23 +31,35 @@ def similarity(source: np.ndarray, target: np.ndarray, zoom: float = 1.0, degree
 def resizing(source: Size, target: Size) -> np.ndarray:
     """Where `resize` takes each point."""
     factors = np.divide(target, source)
-    return lifted(np.column_stack([np.diag(factors), (factors - 1) / 2]))
+    shift = (factors - 1) / 2  # pixels' edges are scaled, and points are pixels' centres
+    return lifted(np.column_stack([np.diag(factors), shift]))
 
 
 def zoom_at(transform: np.ndarray, point: np.ndarray) -> float:
     """The square root of the factor by which areas grow at a point."""
-    return float(np.sqrt(abs(np.linalg.det(transform) / (transform[2] @ [*point, 1]) ** 3)))
+    depth = transform[2] @ [*point, 1]
+    area_factor = abs(np.linalg.det(transform) / depth**3)
+    return float(np.sqrt(area_factor))
 
 
 def warp(pixels: np.ndarray, transform: np.ndarray, size: Size, repeat_edge: bool = False) -> np.ndarray:
-    """Move an image, map or mask. What has no source is zero, or repeats the edge. Shrinking is anti-aliased."""
+    """Move an image, a float map or a bool mask.
+
+    Args:
+        pixels: What to move.
+        transform: 3×3, from points of `pixels` to points of the result.
+        size: The result's size.
+        repeat_edge: Fill what has no source with the nearest edge pixel, not with zero.
+    """
     if pixels.dtype == bool:
         return warp(pixels.astype(np.uint8) * 255, transform, size, repeat_edge) > 127
-    if (zoom := zoom_at(transform, np.array(pixels.shape[1::-1]) / 2)) < 0.8:
-        pixels = cv2.GaussianBlur(pixels, (0, 0), min(0.5 * np.sqrt(1 / zoom**2 - 1), 20))
-    return cv2.warpPerspective(
-        pixels, transform, size, borderMode=cv2.BORDER_REPLICATE if repeat_edge else cv2.BORDER_CONSTANT
-    )
+    middle = np.array(size_of(pixels)) / 2
+    zoom = zoom_at(transform, middle)
+    if zoom < _ALIASING_ZOOM:
+        sigma_px = min(0.5 * np.sqrt(1 / zoom**2 - 1), _WIDEST_BLUR_PX)
+        pixels = cv2.GaussianBlur(pixels, (0, 0), sigma_px)
+    border = cv2.BORDER_REPLICATE if repeat_edge else cv2.BORDER_CONSTANT
+    return cv2.warpPerspective(pixels, transform, size, borderMode=border)
 
 
 def centroid(mask: np.ndarray) -> np.ndarray:
@@ -59,5 +77,6 @@ def diameter(mask: np.ndarray) -> float:
 
 def values_at(mask: np.ndarray, points: np.ndarray) -> np.ndarray:
     """A mask's values at points (x, y), each taken to the nearest pixel of the frame."""
-    x, y = np.clip(points.round().astype(int), 0, np.array(size_of(mask)) - 1).T
+    last = np.array(size_of(mask)) - 1
+    x, y = np.clip(points.round().astype(int), 0, last).T
     return mask[y, x]

@@ -9,6 +9,7 @@ from skinrepro.imaging.sizes import Size, resize, size_of
 
 
 def disc(radius: float) -> np.ndarray:
+    """A round structuring element of about this radius in pixels."""
     side = 2 * max(round(radius), 0) + 1
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
 
@@ -26,7 +27,8 @@ def outlines(mask: np.ndarray) -> list[np.ndarray]:
 
 
 def fill_holes(mask: np.ndarray) -> np.ndarray:
-    return cv2.drawContours(np.zeros(mask.shape, np.uint8), outlines(mask), -1, (1,), cv2.FILLED) > 0
+    canvas = np.zeros(mask.shape, np.uint8)
+    return cv2.drawContours(canvas, outlines(mask), -1, (1,), cv2.FILLED) > 0
 
 
 def convex_hull(mask: np.ndarray) -> np.ndarray:
@@ -39,8 +41,13 @@ def convex_hull(mask: np.ndarray) -> np.ndarray:
 @lru_cache(maxsize=8)
 def centrality(size: Size, spread: float = 0.25) -> np.ndarray:
     """A Gaussian that is 1 in the middle of the frame. `spread` is its deviation as a share of each side."""
-    across, down = (np.exp(-0.5 * (np.linspace(-0.5, 0.5, n, dtype=np.float32) / spread) ** 2) for n in size)
-    weight = np.outer(down, across)
+
+    def bell(length: int) -> np.ndarray:
+        offsets = np.linspace(-0.5, 0.5, length, dtype=np.float32)
+        return np.exp(-0.5 * (offsets / spread) ** 2)
+
+    width, height = size
+    weight = np.outer(bell(height), bell(width))
     weight.flags.writeable = False  # it is shared between callers
     return weight
 
@@ -48,15 +55,19 @@ def centrality(size: Size, spread: float = 0.25) -> np.ndarray:
 def main_piece(mask: np.ndarray, weight: np.ndarray | None = None) -> np.ndarray:
     """The connected piece that holds most weight (by default: large and central), with its holes filled."""
     count, pieces = cv2.connectedComponents(mask.astype(np.uint8))
-    if count > 2:
-        weight = centrality(size_of(mask)) if weight is None else weight
-        mask = pieces == 1 + np.argmax(np.bincount(pieces.ravel(), weight.ravel())[1:])
+    if count > 2:  # piece 0 is the background
+        if weight is None:
+            weight = centrality(size_of(mask))
+        totals = np.bincount(pieces.ravel(), weight.ravel())
+        heaviest = 1 + np.argmax(totals[1:])
+        mask = pieces == heaviest
     return fill_holes(mask)
 
 
 def draw_at(level: np.ndarray, size: Size) -> np.ndarray:
     """The mask where a smooth float map is above 0.5, at any size, with no staircase."""
-    return resize(cv2.convertScaleAbs(np.clip(level, 0, 1), alpha=255), size) > 127
+    eight_bit = cv2.convertScaleAbs(np.clip(level, 0, 1), alpha=255)
+    return resize(eight_bit, size) > 127
 
 
 def box_of(mask: np.ndarray) -> np.ndarray:
@@ -67,5 +78,7 @@ def box_of(mask: np.ndarray) -> np.ndarray:
 
 def touches_frame(mask: np.ndarray, margin: float = 0.0) -> bool:
     """Whether the mask reaches the outermost pixels, or comes within `margin` (a share of each side)."""
-    rows, columns = (max(round(margin * side), 1) for side in mask.shape)
-    return bool(mask[:rows].any() or mask[-rows:].any() or mask[:, :columns].any() or mask[:, -columns:].any())
+    rows = max(round(margin * mask.shape[0]), 1)
+    columns = max(round(margin * mask.shape[1]), 1)
+    strips = mask[:rows], mask[-rows:], mask[:, :columns], mask[:, -columns:]
+    return any(strip.any() for strip in strips)

@@ -14,15 +14,24 @@ def _share(part: int, whole: int) -> float:
 
 
 def score(predicted: np.ndarray, truth: np.ndarray) -> dict[str, float]:
-    """Accuracy, Dice, Jaccard, sensitivity, specificity and thresholded Jaccard (TJI) of one mask."""
+    """Accuracy, Dice, Jaccard, sensitivity, specificity and thresholded Jaccard of one mask.
+
+    Args:
+        predicted: A bool mask (H, W).
+        truth: The true mask, of the same shape.
+
+    Returns:
+        AC, DC, JI, SE, SP and TJI, each from 0 to 1.
+    """
     if predicted.shape != truth.shape:
         raise InputError(
             f"The prediction has shape {predicted.shape} and the truth {truth.shape}. "
             "Scores are taken at the truth's size: resize the prediction."
         )
-    tp = int(np.count_nonzero(np.logical_and(predicted, truth)))
-    fp, fn = int(np.count_nonzero(predicted)) - tp, int(np.count_nonzero(truth)) - tp
-    tn = truth.size - tp - fp - fn
+    tp = int(np.count_nonzero(np.logical_and(predicted, truth)))  # true positives: lesion, and found
+    fp = int(np.count_nonzero(predicted)) - tp  # false positives: skin taken for lesion
+    fn = int(np.count_nonzero(truth)) - tp  # false negatives: lesion missed
+    tn = truth.size - tp - fp - fn  # true negatives
     jaccard = _share(tp, tp + fp + fn)
     return {
         "AC": _share(tp + tn, truth.size),
@@ -35,7 +44,13 @@ def score(predicted: np.ndarray, truth: np.ndarray) -> dict[str, float]:
 
 
 def interval(values: ArrayLike, resamples: int = 2000, seed: int = 0) -> tuple[float, float]:
-    """The 95% percentile-bootstrap interval of a mean over images. Pass differences for a paired one."""
+    """The 95% percentile-bootstrap interval of a mean over images.
+
+    Args:
+        values: One for each image. Pass differences between two methods for a paired interval.
+        resamples: How many times the images are drawn again, with replacement.
+        seed: Fixes the draws, so that a table is the same every time.
+    """
     sample = np.asarray(values, float)
     rng = np.random.default_rng(seed)
     means = [sample[rng.integers(len(sample), size=len(sample))].mean() for _ in range(resamples)]

@@ -1,4 +1,4 @@
-"""Two plain thresholds, to give the other scores a scale."""
+"""Two plain thresholds, to give the other methods' scores a scale. They are from neither paper."""
 
 import cv2
 import numpy as np
@@ -7,29 +7,44 @@ from skinrepro.imaging.masks import centrality, convex_hull, grow, main_piece
 from skinrepro.imaging.outline import Outline, outline_of_mask
 from skinrepro.imaging.sizes import shrink, size_of
 
+_WORKING_SIDE = 256
+_BLUR_SHARE = 1 / 128  # of the long side: enough to lose thin hair
+_OUTER_SHARE = 0.4  # the share of the pixels, furthest from the middle, that is taken for skin
+
+
+def _smoothed(pixels: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(pixels, (0, 0), _BLUR_SHARE * max(pixels.shape))
+
 
 def _above_otsu(values: np.ndarray) -> np.ndarray:
     levels = cv2.convertScaleAbs(values, alpha=255 / max(float(values.max()), 1e-6))
-    return cv2.threshold(levels, 0, 1, cv2.THRESH_OTSU)[1] > 0
+    _, above = cv2.threshold(levels, 0, 1, cv2.THRESH_OTSU)
+    return above > 0
 
 
 def otsu(image: np.ndarray) -> np.ndarray:
     """Otsu's threshold on the smoothed blue channel; the central piece, with its holes filled."""
-    return main_piece(_above_otsu(255 - cv2.GaussianBlur(image[..., 2], (0, 0), max(image.shape) / 128)))
+    darkness = 255 - _smoothed(image[..., 2])
+    return main_piece(_above_otsu(darkness))
 
 
 def skin_distance(image: np.ndarray) -> np.ndarray:
-    """Colour distance from the outer ring, weighted to the centre; Otsu, convex hull, a slight dilation."""
-    lab = cv2.cvtColor(cv2.GaussianBlur(image, (0, 0), max(image.shape) / 128) / np.float32(255), cv2.COLOR_RGB2Lab)
-    weight = centrality(size_of(image), 0.6)
-    skin = np.median(lab[weight <= np.quantile(weight, 0.4)], axis=0)
-    found = main_piece(_above_otsu(np.linalg.norm(lab - skin, axis=2) * weight))
-    return grow(convex_hull(found), max(image.shape) / 85)
+    """Otsu's threshold on the colour distance from the outer ring; the convex hull, slightly widened."""
+    lab = cv2.cvtColor(_smoothed(image) / np.float32(255), cv2.COLOR_RGB2Lab)
+    central = centrality(size_of(image), spread=0.6)
+    outer_ring = central <= np.quantile(central, _OUTER_SHARE)
+    skin = np.median(lab[outer_ring], axis=0)
+    distance = np.linalg.norm(lab - skin, axis=2)
+    lesion = main_piece(_above_otsu(distance * central))
+    margin_px = max(image.shape) / 85  # the challenge's masks hold a margin of skin
+    return grow(convex_hull(lesion), margin_px)
 
 
 def otsu_outline(image: np.ndarray) -> Outline:
-    return outline_of_mask(otsu(shrink(image, 256)))
+    """The `otsu` method."""
+    return outline_of_mask(otsu(shrink(image, _WORKING_SIDE)))
 
 
 def skin_distance_outline(image: np.ndarray) -> Outline:
-    return outline_of_mask(skin_distance(shrink(image, 256)))
+    """The `threshold` method."""
+    return outline_of_mask(skin_distance(shrink(image, _WORKING_SIDE)))

@@ -87,7 +87,7 @@ def test_the_cache_decodes_once_and_notices_a_change(small_dataset, monkeypatch)
     sample = open_dataset(small_dataset).samples[0]
     first = cache.load(sample, (32, 24))
     with monkeypatch.context() as patch:
-        patch.setattr(cache, "read_image", None)
+        patch.setattr(cache, "read_reduced", None)
         assert np.array_equal(cache.load(sample, (32, 24))[0], first[0])
     write_image(sample.mask, np.ones((96, 128), bool))
     assert cache.load(sample, (32, 24))[1].all() and not first[1].all()

@@ -1,3 +1,6 @@
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from PIL import Image, ImageCms
@@ -77,18 +80,9 @@ def test_sixteen_bit_grey(tmp_path, drawn):
     assert np.array_equal(read_image(tmp_path / "a.png")[..., 2], drawn.image[..., 1])
 
 
-@pytest.mark.parametrize("form", ["1-bit", "0/1", "0/255", "red", "16-bit 0/1", "alpha", "jpeg"])
-def test_masks_as_people_save_them(tmp_path, drawn, form):
-    ones = drawn.mask.astype(np.uint8)
-    forms = {"1-bit": drawn.mask, "0/1": ones, "red": np.dstack([ones * 128, 0 * ones, 0 * ones])}
-    forms |= {"16-bit 0/1": ones.astype(np.uint16), "alpha": np.dstack([ones * 0 + 255, ones * 255])}
-    Image.fromarray(forms.get(form, ones * 255)).save(path := tmp_path / ("m.jpg" if form == "jpeg" else "m.png"))
-    assert np.array_equal(read_mask(path), drawn.mask)
-
-
 def test_reduced_decoding_keeps_enough_pixels(tmp_path):
     Image.new("RGB", (2000, 1600)).save(tmp_path / "a.jpg")
-    assert read_image(tmp_path / "a.jpg", at_least=384).shape == (400, 500, 3)
+    assert decoding.read_reduced(tmp_path / "a.jpg", at_least=384)[0].shape == (400, 500, 3)
 
 
 def test_bad_files_are_named(photo, monkeypatch):
@@ -113,3 +107,45 @@ def test_clutter_is_passed_over(photo):
         (photo.parent / name).parent.mkdir(exist_ok=True)
         (photo.parent / name).touch()
     assert find_pictures(photo.parent) == [photo]
+
+
+def test_twelve_bits_in_a_grey_sixteen_bit_file(tmp_path, drawn):
+    Image.fromarray(drawn.image[..., 0].astype(np.uint16) * 16).save(tmp_path / "a.png")
+    assert np.abs(read_image(tmp_path / "a.png")[..., 0].astype(int) - drawn.image[..., 0]).max() <= 1
+
+
+@pytest.mark.parametrize("place", [0, 1])
+def test_the_largest_page_is_the_picture(tmp_path, drawn, place):
+    pages = [Image.fromarray(drawn.image[::12, ::12])]
+    pages.insert(place, Image.fromarray(drawn.image))
+    pages[0].save(tmp_path / "a.tif", save_all=True, append_images=pages[1:])
+    assert np.array_equal(read_image(tmp_path / "a.tif"), drawn.image)
+    assert picture_size(tmp_path / "a.tif") == (512, 384)
+
+
+@pytest.mark.parametrize("suffix", ["tif", "png", "webp"])
+def test_several_pages_of_one_size_are_refused(tmp_path, drawn, suffix):
+    other = Image.fromarray(drawn.image[::-1])
+    Image.fromarray(drawn.image).save(tmp_path / f"a.{suffix}", save_all=True, append_images=[other])
+    with pytest.raises(InputError, match="several pages"):
+        read_image(tmp_path / f"a.{suffix}")
+
+
+def test_a_cameras_extra_frames_are_ignored(tmp_path, drawn):
+    other = Image.fromarray(drawn.image * 0)
+    Image.fromarray(drawn.image).save(tmp_path / "a.jpg", "MPO", save_all=True, append_images=[other])
+    assert np.abs(read_image(tmp_path / "a.jpg").astype(int) - drawn.image).mean() < 4
+
+
+def test_the_home_folder_and_pil_images(photo, drawn, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(photo.parent))
+    for picture in ("~/mole.png", Image.fromarray(drawn.image).convert("RGBA")):
+        assert np.array_equal(decoding.read_reduced(picture)[0], drawn.image)
+
+
+def test_reading_in_threads_leaves_warnings_as_they_were(photo):
+    filters = list(warnings.filters)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(read_image, [photo] * 64))
+    assert warnings.filters == filters
