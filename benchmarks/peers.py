@@ -13,6 +13,12 @@ from skinrepro.learning.backbones import imagenet_weights
 from skinrepro.learning.device import as_batch, autocast, best_device, normalised
 from skinrepro.learning.network import Network, jaccard_losses, soft_jaccard
 
+_LOWE_RATIO = 0.8  # a match counts if it is this much nearer than the next best
+
+
+def _as_tensor(image: np.ndarray) -> torch.Tensor:
+    return torch.from_numpy(image).permute(2, 0, 1) / 255
+
 
 @cache
 def _unet() -> torch.nn.Module:
@@ -25,7 +31,7 @@ def _unet() -> torch.nn.Module:
 def unet_mask(image: np.ndarray) -> np.ndarray:
     """The ResNet-34 U-Net at 256×192, with the mask brought back to the image's size."""
     small = cv2.resize(image, (256, 192), interpolation=cv2.INTER_AREA)
-    logits = _unet()(torch.from_numpy(small).permute(2, 0, 1)[None] / 255)
+    logits = _unet()(_as_tensor(small)[None])
     return cv2.resize(logits[0, 0].numpy(), image.shape[1::-1]) > 0
 
 
@@ -43,51 +49,74 @@ class UNetRecipe(Network):
         self.cycle = torch.optim.lr_scheduler.OneCycleLR(self.optimiser, 1e-3, steps)
 
     def step(self, images: np.ndarray, masks: np.ndarray, _done: float) -> None:
-        batch, truth = augment(as_batch(images, self.device), as_batch(masks, self.device), 0.5)
+        """Train on one batch. The schedule counts its own steps."""
+        batch, truth = augment(as_batch(images, self.device), as_batch(masks, self.device), strength=0.5)
         with autocast(self.device):
             logits = self.train().unet(normalised(batch))
+        losses = jaccard_losses(logits.float(), truth)
         self.optimiser.zero_grad()
-        torch.stack(list(jaccard_losses(logits.float(), truth).values())).sum().backward()
+        sum(losses.values()).backward()
         self.optimiser.step()
         self.cycle.step()
 
     def overlap(self, images: torch.Tensor, masks: torch.Tensor) -> torch.Tensor:
-        return soft_jaccard((self.unet(normalised(images)) > 0).float(), masks)
+        found = self.unet(normalised(images)) > 0
+        return soft_jaccard(found.float(), masks)
 
 
 def read(path: Path) -> np.ndarray:
+    """OpenCV's decoding, in its BGR order."""
     return np.asarray(cv2.imread(str(path)))
+
+
+def _sift(image: np.ndarray) -> tuple:
+    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    enhanced = cv2.createCLAHE(clipLimit=2.0, tileGridSize=(8, 8)).apply(grey)
+    return cv2.SIFT.create(4000, contrastThreshold=0.01).detectAndCompute(enhanced, None)
+
+
+def _similarity(before: np.ndarray, after: np.ndarray) -> np.ndarray | None:
+    """The transform (2, 3) that RANSAC fits to the SIFT matches, or None if they are too few."""
+    before_points, before_descriptors = _sift(before)
+    after_points, after_descriptors = _sift(after)
+    neighbours = cv2.BFMatcher().knnMatch(before_descriptors, after_descriptors, k=2)
+    matches = [best for best, second in neighbours if best.distance < _LOWE_RATIO * second.distance]
+    if len(matches) < 3:
+        return None
+    sources = np.array([before_points[match.queryIdx].pt for match in matches], np.float32)
+    targets = np.array([after_points[match.trainIdx].pt for match in matches], np.float32)
+    transform, _ = cv2.estimateAffinePartial2D(sources, targets, ransacReprojThreshold=4)
+    return transform
 
 
 def sift_and_unets(paths: tuple[Path, Path]) -> tuple:
     """SIFT after CLAHE with 4000 points, a RANSAC similarity, and a U-Net mask of each visit."""
-    images, sift = [read(path) for path in paths], cv2.SIFT.create(4000, contrastThreshold=0.01)
-    greys = [cv2.createCLAHE(2.0, (8, 8)).apply(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)) for image in images]
-    (first, a), (second, b) = (sift.detectAndCompute(grey, None) for grey in greys)
-    good = [m for m, n in cv2.BFMatcher().knnMatch(a, b, k=2) if m.distance < 0.8 * n.distance]
-    points = np.array([[first[m.queryIdx].pt, second[m.trainIdx].pt] for m in good], np.float32)
-    fit = (
-        cv2.estimateAffinePartial2D(points[:, 0].copy(), points[:, 1].copy(), ransacReprojThreshold=4)
-        if len(good) > 2
-        else None
-    )
-    return fit, [unet_mask(image) for image in images]
+    before, after = map(read, paths)
+    return _similarity(before, after), [unet_mask(before), unet_mask(after)]
 
 
 def stock_faster_rcnn() -> Callable[[np.ndarray], object]:
+    """torchvision's Faster R-CNN at 512×512, as a function from an image to its boxes."""
     from torchvision.models.detection import fasterrcnn_resnet50_fpn
 
     model = fasterrcnn_resnet50_fpn(weights_backbone=None, num_classes=2, min_size=512, max_size=512).eval()
-    return torch.inference_mode()(lambda image: model([torch.from_numpy(image).permute(2, 0, 1) / 255]))
+
+    @torch.inference_mode()
+    def find_boxes(image: np.ndarray) -> object:
+        return model([_as_tensor(image)])
+
+    return find_boxes
 
 
 def fast_slic(image: np.ndarray) -> np.ndarray:
+    """1000 superpixels from the fast-slic package."""
     from fast_slic.avx2 import SlicAvx2
 
     return SlicAvx2(num_components=1000, compactness=10).iterate(image)
 
 
 def scikit_slic(image: np.ndarray) -> np.ndarray:
+    """1000 superpixels from scikit-image."""
     from skimage.segmentation import slic
 
     return slic(image, 1000)

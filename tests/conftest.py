@@ -72,3 +72,13 @@ def demo_run(request, tmp_path_factory):
         return shutil.copytree(finished, tmp_path_factory.mktemp("runs") / "demo-phantoms")
     _, notebooks = request.getfixturevalue("nbval")
     return notebooks.parent / "runs" / "demo-phantoms"
+
+
+@pytest.fixture
+def painted():
+    """A batch of two images (2, 3, 64, 96) with a dark box at (20, 16, 70, 40), and their masks."""
+    import torch
+
+    masks = torch.zeros(2, 1, 64, 96)
+    masks[..., 16:40, 20:70] = 1
+    return (0.9 - 0.7 * masks).expand(-1, 3, -1, -1), masks

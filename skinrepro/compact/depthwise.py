@@ -1,4 +1,4 @@
-"""ConvNeXt's 7×7 depthwise convolution, with a weight gradient that a CPU computes four times as fast."""
+"""ConvNeXt's 7×7 depthwise convolution, with a weight gradient that a CPU computes faster than torch's own."""
 
 from typing import Any
 
@@ -6,29 +6,41 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+_KERNEL = 7
+_PADDING = _KERNEL // 2
+
 
 class _Convolve(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, features: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         ctx.save_for_backward(features, weight)
-        return F.conv2d(features, weight, bias, padding=3, groups=len(weight))
+        return F.conv2d(features, weight, bias, padding=_PADDING, groups=len(weight))
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The weight's gradient is itself a depthwise convolution: of each input plane, with its gradient as kernel."""
-        (features, weight), (count, channels, height, width) = ctx.saved_tensors, gradient.shape
+        features, weight = ctx.saved_tensors
+        count, channels, height, width = gradient.shape
+
+        # The weight's gradient is itself a depthwise convolution: of each input plane, with its gradient as kernel.
+        # All the planes of the batch become the channels of one picture, in channels-last order.
         planes = features.permute(2, 3, 0, 1).reshape(1, height, width, -1).permute(0, 3, 1, 2)
-        of_planes = F.conv2d(planes, gradient.reshape(-1, 1, height, width), padding=3, groups=count * channels)
-        of_features = F.conv2d(gradient, weight.flip(2, 3), padding=3, groups=channels)
-        return of_features, of_planes.view(count, *weight.shape).sum(0), gradient.sum((0, 2, 3))
+        kernels = gradient.reshape(-1, 1, height, width)
+        of_planes = F.conv2d(planes, kernels, padding=_PADDING, groups=count * channels)
+        of_weight = of_planes.view(count, *weight.shape).sum(dim=0)
+
+        of_features = F.conv2d(gradient, weight.flip(2, 3), padding=_PADDING, groups=channels)
+        of_bias = gradient.sum(dim=(0, 2, 3))
+        return of_features, of_weight, of_bias
 
 
 class Depthwise(nn.Conv2d):
+    """A 7×7 convolution of each of `width` channels by itself. Off the CPU it is torch's own."""
+
     def __init__(self, width: int) -> None:
-        super().__init__(width, width, 7, padding=3, groups=width)
+        super().__init__(width, width, _KERNEL, padding=_PADDING, groups=width)
 
     def forward(self, features: Tensor) -> Tensor:
-        if not features.is_cpu or self.bias is None:
+        if features.device.type != "cpu" or self.bias is None:
             return super().forward(features)
         dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else features.dtype
         return _Convolve.apply(features.to(dtype), self.weight.to(dtype), self.bias.to(dtype))

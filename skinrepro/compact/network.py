@@ -7,6 +7,7 @@ importing timm would take longer than the first mask.
 from collections import OrderedDict
 from collections.abc import Iterator
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -14,79 +15,134 @@ from skinrepro.compact.augment import other_cameras, plain_skin, reframe
 from skinrepro.compact.depthwise import Depthwise
 from skinrepro.compact.settings import CompactSettings
 from skinrepro.learning.backbones import imagenet_weights
+from skinrepro.learning.boxes import picture_size
 from skinrepro.learning.device import normalised
 from skinrepro.learning.network import Losses, Network, conv_block, jaccard_losses, resized, soft_jaccard
 
+_NORM_EPSILON = 1e-6  # ConvNeXt's
+_FALSE_ALARM_WEIGHT = 0.3
+
+
+def _channels_last(features: Tensor) -> Tensor:
+    return features.permute(0, 2, 3, 1)
+
+
+def _channels_first(features: Tensor) -> Tensor:
+    return features.permute(0, 3, 1, 2)
+
 
 class _ChannelNorm(nn.LayerNorm):
+    """Layer norm over the channels of each pixel."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__(width, eps=_NORM_EPSILON)
+
     def forward(self, features: Tensor) -> Tensor:
-        return super().forward(features.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)
+        return _channels_first(super().forward(_channels_last(features)))
 
 
 class _Block(nn.Module):
+    """A ConvNeXt block: mix across space, then across channels, and add the result to the input."""
+
     def __init__(self, width: int) -> None:
         super().__init__()
         self.conv_dw = Depthwise(width)
-        self.norm = nn.LayerNorm(width, eps=1e-6)
-        layers = {"fc1": nn.Linear(width, 4 * width), "act": nn.GELU(), "fc2": nn.Linear(4 * width, width)}
-        self.mlp = nn.Sequential(OrderedDict(layers))
-        self.gamma = nn.Parameter(self.norm.weight.detach() * 0.1)
+        self.norm = nn.LayerNorm(width, eps=_NORM_EPSILON)
+        layers = OrderedDict(fc1=nn.Linear(width, 4 * width), act=nn.GELU(), fc2=nn.Linear(4 * width, width))
+        self.mlp = nn.Sequential(layers)
+        self.gamma = nn.Parameter(torch.full((width,), 0.1))  # how much of each channel's change is added
 
     def forward(self, features: Tensor) -> Tensor:
-        change = self.mlp(self.norm(self.conv_dw(features).permute(0, 2, 3, 1)))
-        return features.permute(0, 2, 3, 1).addcmul(change, self.gamma.to(change.dtype)).permute(0, 3, 1, 2)
+        mixed = _channels_last(self.conv_dw(features))
+        change = self.mlp(self.norm(mixed))
+        changed = _channels_last(features).addcmul(change, self.gamma.to(change.dtype))
+        return _channels_first(changed)
 
 
 def _stage(inputs: int | None, width: int, depth: int) -> nn.Sequential:
-    halve = [_ChannelNorm(inputs, eps=1e-6), nn.Conv2d(inputs, width, 2, stride=2)] if inputs else []
+    """`depth` blocks. Every stage but the first, which has no `inputs`, halves the picture before them."""
+    downsample = nn.Sequential()
+    if inputs:
+        downsample.extend([_ChannelNorm(inputs), nn.Conv2d(inputs, width, 2, stride=2)])
     blocks = nn.Sequential(*(_Block(width) for _ in range(depth)))
-    return nn.Sequential(OrderedDict(downsample=nn.Sequential(*halve), blocks=blocks))
+    return nn.Sequential(OrderedDict(downsample=downsample, blocks=blocks))
+
+
+def false_alarm_loss(logits: Tensor, masks: Tensor) -> Tensor:
+    """Penalise the highest logit of each image that has no lesion.
+
+    One bright spot is a false lesion, yet it hardly moves a loss that averages over the pixels.
+    """
+    highest = logits.amax(dim=(1, 2, 3))
+    is_plain_skin = masks.amax(dim=(1, 2, 3)) == 0
+    return _FALSE_ALARM_WEIGHT * (F.softplus(highest) * is_plain_skin).mean()
 
 
 class Compact(Network):
+    """The network of the `default` method."""
+
     settings: CompactSettings
 
     def __init__(self, settings: CompactSettings) -> None:
         super().__init__()
         self.settings = settings
-        widths, width = settings.widths, settings.decoder_width
-        self.stem = nn.Sequential(nn.Conv2d(3, widths[0], 4, stride=4), _ChannelNorm(widths[0], eps=1e-6))
-        self.stages = nn.ModuleList(map(_stage, [None, *widths[:-1]], widths, settings.depths))
-        self.lateral = nn.ModuleList(conv_block(inputs, width, kernel=1) for inputs in widths)
-        self.context = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Linear(width, width))
-        self.merge = nn.ModuleList(conv_block(width, width) for _ in widths)
-        self.logit = nn.Conv2d(width, 1, 1)
+        widths = settings.widths
+        self.stem = nn.Sequential(nn.Conv2d(3, widths[0], 4, stride=4), _ChannelNorm(widths[0]))
+        self.stages = nn.ModuleList()
+        for inputs, width, depth in zip([None, *widths], widths, settings.depths, strict=False):
+            self.stages.append(_stage(inputs, width, depth))
+
+        narrow = settings.decoder_width
+        self.lateral = nn.ModuleList(conv_block(width, narrow, kernel=1) for width in widths)
+        self.context = nn.Sequential(nn.Linear(narrow, narrow), nn.GELU(), nn.Linear(narrow, narrow))
+        self.merge = nn.ModuleList(conv_block(narrow, narrow) for _ in widths)
+        self.logit = nn.Conv2d(narrow, 1, 1)
 
     def pretrained_parts(self) -> list[nn.Module]:
         return [self.stem, self.stages]
 
     def load_pretrained(self) -> None:
-        if self.settings.backbone:
-            source, own = imagenet_weights(self.settings.backbone), self.state_dict()
-            encoder = {name: source[name].view(own[name].shape) for name in own if name.startswith(("stem", "stages"))}
-            self.load_state_dict(own | encoder)
+        if not self.settings.backbone:
+            return
+        imagenet = imagenet_weights(self.settings.backbone)
+        tensors = self.state_dict()
+        for name, tensor in tensors.items():
+            if name.startswith(("stem", "stages")):
+                tensors[name] = imagenet[name].view(tensor.shape)
+        self.load_state_dict(tensors)
 
     def forward(self, images: Tensor) -> Tensor:
-        """The lesion's logit (N, 1, H, W)."""
-        features, levels = self.stem(normalised(images).to(self.logit.weight.dtype)), []
+        """The lesion's logit (N, 1, H, W) in images (N, 3, H, W)."""
+        features = self.stem(normalised(images).to(self.logit.weight.dtype))
+        levels = []
         for stage, lateral in zip(self.stages, self.lateral, strict=True):
             features = stage(features)
             levels.append(lateral(features))
-        features = self.context(levels[-1].mean((2, 3)))[..., None, None]
+
+        # The decoder starts from one vector for the whole picture, and adds each level from coarse to fine.
+        whole_picture = levels[-1].mean(dim=(2, 3))
+        features = self.context(whole_picture)[..., None, None]
         for merge, level in zip(self.merge, reversed(levels), strict=True):
-            features = merge(level + F.interpolate(features, level.shape[-2:], mode="bilinear"))
-        return F.interpolate(self.logit(features).float(), images.shape[-2:], mode="bilinear")
+            coarser = F.interpolate(features, level.shape[-2:], mode="bilinear")
+            features = merge(level + coarser)
+
+        logits = self.logit(features).float()
+        return F.interpolate(logits, images.shape[-2:], mode="bilinear")
 
     def training_steps(self, images: Tensor, masks: Tensor) -> Iterator[Losses]:
-        if self.settings.plain_skin:
-            images, masks = plain_skin(images, masks, self.settings.plain_skin)
-        images, masks = other_cameras(*(resized(part, self.settings.size) for part in reframe(images, masks)))
+        settings = self.settings
+        if settings.plain_skin:
+            images, masks = plain_skin(images, masks, settings.plain_skin)
+        images, masks = reframe(images, masks)
+        images, masks = other_cameras(resized(images, settings.size), resized(masks, settings.size))
+
         logits = self(images)
         losses = jaccard_losses(logits, masks)
-        if self.settings.plain_skin:  # one bright spot is a false lesion, yet it hardly moves the other losses
-            losses["false alarm"] = 0.3 * (F.softplus(logits.amax((1, 2, 3))) * (masks.amax((1, 2, 3)) == 0)).mean()
+        if settings.plain_skin:
+            losses["false alarm"] = false_alarm_loss(logits, masks)
         yield losses
 
     def overlap(self, images: Tensor, masks: Tensor) -> Tensor:
-        logits = resized(self(resized(images, self.settings.size)), (masks.shape[-1], masks.shape[-2]))
-        return soft_jaccard((logits > 0).float(), masks)
+        logits = self(resized(images, self.settings.size))
+        found = resized(logits, picture_size(masks)) > 0
+        return soft_jaccard(found.float(), masks)

@@ -1,5 +1,7 @@
 """The shipped model as a function from an image to an outline."""
 
+import math
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -13,43 +15,69 @@ from skinrepro.imaging.outline import Outline
 from skinrepro.imaging.sizes import Size, resize, size_of, with_long_side
 from skinrepro.learning import weights
 from skinrepro.learning.device import as_batch, device_for_threads
-from skinrepro.learning.network import MIRRORS, mirrored_mean
+from skinrepro.learning.network import AS_IS, HALF_TURN, Mirror, mirrored_mean
 from skinrepro.learning.records import SHIPPED_WEIGHTS
 
 SHIPPED_MODEL = SHIPPED_WEIGHTS / "default.safetensors"
 THRESHOLD = 0.4  # of the default method; chosen on the validation images and fold 0
 
+_STRIDE_PX = 16  # the coarsest level's cell; the input's sides are multiples of it
+_SQUEEZE = 1.15  # the input is this much nearer to a square than the image, so 4:3 comes out at the training size
+_LONGEST_SHAPE = 4  # long side over short side
+_OUTLINE_SIDE_PX = 256  # the long side at which the chances are smoothed and cut
+_SMOOTHING_PX = 1.5
+
 
 class CompactSegmenter:
-    """The `default` method: the mean of the network's view of the image, and of the image turned by 180°."""
+    """The `default` method: the mean of the network's view of the image, and of the image turned by 180°.
+
+    Args:
+        path: The shipped weights, or a file that was trained or fine-tuned in the same way.
+    """
 
     def __init__(self, path: Path) -> None:
-        self.path, self.network = path, weights.load(path, CompactSettings).to(device_for_threads())
+        self.path = path
+        self.network = weights.load(path, CompactSettings).to(device_for_threads())
         fuse(self.network)
 
     def __reduce__(self) -> tuple:
         """Fused layers cannot be pickled, so another process loads the file itself."""
-        return (shipped, ()) if self.path == SHIPPED_MODEL else (CompactSegmenter, (self.path,))
+        if self.path == SHIPPED_MODEL:
+            return shipped, ()
+        return CompactSegmenter, (self.path,)
 
     def _input_size(self, size: Size) -> Size:
         """As many pixels as in training, in a shape near the image's own."""
-        ratio = size[0] / size[1]
-        ratio = min(max(ratio / 1.15, 1), 4) if ratio > 1 else max(min(ratio * 1.15, 1), 1 / 4)
-        side = np.sqrt(np.prod(self.network.settings.size))
-        return 16 * round(side * ratio**0.5 / 16), 16 * round(side / ratio**0.5 / 16)
+        width, height = size
+        shape = max(width, height) / min(width, height)
+        shape = min(max(shape / _SQUEEZE, 1), _LONGEST_SHAPE)
+        square_side = math.sqrt(math.prod(self.network.settings.size))
+        long_side = _STRIDE_PX * round(square_side * shape**0.5 / _STRIDE_PX)
+        short_side = _STRIDE_PX * round(square_side / shape**0.5 / _STRIDE_PX)
+        return (long_side, short_side) if width > height else (short_side, long_side)
 
     @torch.inference_mode()
-    def chances(self, images: list[np.ndarray], mirrors: tuple = MIRRORS[:1]) -> np.ndarray:
-        """Each pixel's chance of being lesion (N, h, w), for images of one shape."""
+    def chances(self, images: list[np.ndarray], mirrors: Sequence[Mirror] = (AS_IS,)) -> np.ndarray:
+        """Each pixel's chance of being lesion (N, h, w), at the network's own size.
+
+        Args:
+            images: RGB uint8 images (H, W, 3) of one shape.
+            mirrors: The views of each image to average over.
+        """
         size = self._input_size(size_of(images[0]))
-        batch = as_batch(np.stack([resize(image, size) for image in images]), self.network.device)
-        return mirrored_mean(self.network, batch, mirrors)[:, 0].cpu().numpy()
+        small = np.stack([resize(image, size) for image in images])
+        chances = mirrored_mean(self.network, as_batch(small, self.network.device), mirrors)
+        return chances[:, 0].cpu().numpy()
 
     def __call__(self, image: np.ndarray) -> Outline:
-        chance = resize(self.chances([image], MIRRORS[::3])[0], with_long_side(size_of(image), 256))
-        return Outline.of(cv2.GaussianBlur(chance, (0, 0), 1.5), THRESHOLD)
+        """The lesion's outline in one RGB uint8 image (H, W, 3) of any size."""
+        chance = self.chances([image], (AS_IS, HALF_TURN))[0]
+        chance = resize(chance, with_long_side(size_of(image), _OUTLINE_SIDE_PX))
+        smooth = cv2.GaussianBlur(chance, (0, 0), _SMOOTHING_PX)
+        return Outline.of(smooth, THRESHOLD)
 
 
 @cache
 def shipped() -> CompactSegmenter:
+    """The shipped model, loaded once."""
     return CompactSegmenter(SHIPPED_MODEL)

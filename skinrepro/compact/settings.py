@@ -1,13 +1,10 @@
 """Settings of the shipped model."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from skinrepro.imaging.sizes import Size
-from skinrepro.learning.settings import NetworkSettings
-
-if TYPE_CHECKING:
-    from skinrepro.learning.network import Network
+from skinrepro.learning.settings import PHANTOM_EPOCHS, NetworkSettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +12,7 @@ class CompactSettings(NetworkSettings):
     """The shipped model: the first layers of a ConvNeXt under a light decoder. All ours."""
 
     kind = "Compact"
+    module = "skinrepro.compact.network"
 
     size: Size = (160, 128)
     backbone: str = "convnext_tiny.fb_in22k_ft_in1k"  # "" starts at random
@@ -23,10 +21,6 @@ class CompactSettings(NetworkSettings):
     decoder_width: int = 48
     plain_skin: float = 0.0  # the chance that a training image is replaced by sharp skin with no lesion
 
-    def build(self) -> "Network":
-        from skinrepro.compact.network import Compact
-
-        return Compact(self)
-
     def without_download(self) -> Self:
-        return self.with_epochs(max(self.schedule.epochs, 5), backbone="", widths=(16, 32, 64), depths=(1, 1, 1))
+        epochs = max(self.schedule.epochs, PHANTOM_EPOCHS)
+        return self.with_epochs(epochs, backbone="", widths=(16, 32, 64), depths=(1, 1, 1))

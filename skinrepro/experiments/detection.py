@@ -1,10 +1,11 @@
-"""The detector's boxes, its accuracy in both readings, and the depth of its base network."""
+"""The detector's boxes, the rows from which its accuracy is read, and the depth of its base network."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
+import numpy as np
 import pandas as pd
 import torch
 
@@ -17,6 +18,7 @@ from skinrepro.imaging.sizes import Size
 from skinrepro.imaging.stacks import Stack
 from skinrepro.learning import weights
 from skinrepro.learning.device import as_batch, autocast
+from skinrepro.learning.records import weights_file
 from skinrepro.runs import Run
 from skinrepro.support.errors import UsageError
 from skinrepro.support.parallel import progress
@@ -27,73 +29,126 @@ from skinrepro.two_stage.settings import DetectorSettings
 
 DETECTORS = ("detector", "detector-tuned")
 EDGES = ["left", "top", "right", "bottom"]  # stored as shares of the image's sides
+_BATCH = 16
 
 
 def batches(samples: Sequence[Sample], size: Size, what: str) -> Iterator[tuple[Sequence[Sample], Stack]]:
-    for start in progress(range(0, len(samples), 16), what):
-        yield samples[start : start + 16], stack(samples[start : start + 16], size)
+    """A few samples at a time, with their images and masks at `size`. `what` names the progress bar."""
+    for start in progress(range(0, len(samples), _BATCH), what):
+        some = samples[start : start + _BATCH]
+        yield some, stack(some, size)
 
 
-def _found(path: Path, samples: Sequence[Sample], size: Size) -> pd.DataFrame:
-    """Each image's box, score and IoU; and its proposals' IoUs and lesion scores, as space-separated lists."""
-    detector, parts = cast(Detector, weights.load(path, DetectorSettings)), []
+def is_phantom_set(run: Run, dataset: str) -> bool:
+    """Whether one of a run's test sets is synthetic. Those that the user adds are real, even in a phantom run."""
+    return run.record["synthetic"] and dataset == run.dataset.name
+
+
+def _as_text(values: np.ndarray) -> str:
+    return " ".join(f"{value:.2f}" for value in values)
+
+
+@torch.inference_mode()
+def _proposal_rows(detector: Detector, data: Stack) -> pd.DataFrame:
+    """For each image, its proposals' IoUs and lesion scores, as lists separated by spaces."""
+    device = detector.device
+    with autocast(device):
+        judged = detector.judge_proposals(as_batch(data.images, device), as_batch(data.masks, device))
+    rows = []
+    for places in judged.cpu().numpy():
+        in_use = ~np.isnan(places).any(axis=1)
+        ious, scores = places[in_use].T
+        rows.append({"proposal_ious": _as_text(ious), "proposal_scores": _as_text(scores)})
+    return pd.DataFrame(rows)
+
+
+def _detections(path: Path, samples: Sequence[Sample], size: Size) -> pd.DataFrame:
+    """A row for each image: the box that these weights find, its score and IoU, and the proposals behind it."""
+    detector = cast(Detector, weights.load(path, DetectorSettings))
+    parts = []
     for some, data in batches(samples, size, path.stem):
         found = detect(detector, data.images)
-        with torch.inference_mode(), autocast(detector.device):
-            judged = detector.judge_proposals(*(as_batch(part, detector.device) for part in (data.images, data.masks)))
-        rows = pd.DataFrame(found / [*size, *size, 1], columns=[*EDGES, "score"]).assign(
-            iou=box_iou(found[:, :4], data.masks)
-        )
-        for column, name in enumerate(("proposal_ious", "proposal_scores")):
-            rows[name] = [" ".join(f"{value:.2f}" for value in regions[:, column].tolist()) for regions in judged]
+        boxes = found[:, :4]
+        rows = pd.DataFrame(boxes / np.tile(size, 2), columns=EDGES)
+        rows = rows.assign(score=found[:, 4].astype(float), iou=box_iou(boxes, data.masks))
+        rows = rows.join(_proposal_rows(detector, data))
         parts.append(labelled(rows, image_id=[sample.id for sample in some]))
     return pd.concat(parts)
 
 
 def _paper_split(run: Run, epochs: int) -> Iterator[pd.DataFrame]:
     """The paper judges its detector on a 70/20/10 split of the training set, which needs a detector of its own."""
-    part_of, training = official_images()["detection_split"], run.dataset.split("train")
-    parts = {name: [s for s in training if part_of.get(s.id) == name] for name in ("train", "validation", "test")}
-    if all(parts.values()):
-        path = train_on(run, "detector-70", run.settings("detector", epochs), parts["train"])
-        for name, split in (("validation", "20% of training"), ("test", "10% of training")):
-            rows = _found(path, parts[name], run.profile.size)
-            yield labelled(rows, detector="detector-70", dataset=run.dataset.name, fold=0, split=split)
+    part_of = official_images()["detection_split"]
+    parts = {}
+    for part in ("train", "validation", "test"):
+        parts[part] = [sample for sample in run.dataset.split("train") if part_of.get(sample.id) == part]
+    if not all(parts.values()):  # the images are not ISIC 2017's
+        return
+
+    path = train_on(run, "detector-70", run.settings("detector", epochs), parts["train"])
+    for part, split in (("validation", "20% of training"), ("test", "10% of training")):
+        rows = _detections(path, parts[part], run.profile.size).assign(synthetic=run.record["synthetic"])
+        yield labelled(rows, detector="detector-70", dataset=run.dataset.name, fold=0, split=split)
 
 
 def find_boxes(run: Run, epochs: int = 0) -> pd.DataFrame:
-    """Run both detectors over the validation and test images. Later analyses work from these rows."""
-    sets = {(name, "test"): samples for name, samples in run.test_sets.items()}
-    sets[run.dataset.name, "validation"] = run.dataset.split("validation")
-    parts = [
-        labelled(
-            _found(run.trained(name, fold), samples, run.profile.size),
-            detector=name,
-            dataset=dataset,
-            fold=fold,
-            split=split,
-        )
-        for name in DETECTORS
-        for fold in run.folds
-        for (dataset, split), samples in sets.items()
-        if samples
-    ]
-    rows = pd.concat([*parts, *(_paper_split(run, epochs) if run.profile.detection_split else [])])
+    """Run both detectors over the validation and test images, and store results/detections.csv.
+
+    Args:
+        run: Its detectors must be trained.
+        epochs: For the detector of the paper's own split, if the profile has one. 0 is the profile's number.
+
+    Returns:
+        A row for each detector, fold and image. Every later analysis of boxes works from these.
+    """
+    sets = [(dataset, "test", samples) for dataset, samples in run.test_sets.items()]
+    if validation := run.dataset.split("validation"):
+        sets.append((run.dataset.name, "validation", validation))
+
+    parts = []
+    for name in DETECTORS:
+        for fold in run.folds:
+            for dataset, split, samples in sets:
+                rows = _detections(run.trained(name, fold), samples, run.profile.size)
+                rows = rows.assign(synthetic=is_phantom_set(run, dataset))
+                parts.append(labelled(rows, detector=name, dataset=dataset, fold=fold, split=split))
+    if run.profile.detection_split:
+        parts += _paper_split(run, epochs)
+
+    rows = pd.concat(parts)
     run.write("detections", rows)
     return rows
 
 
-def depth_experiment(run: Run, depths: str, epochs: int = 0) -> pd.DataFrame:
-    """Train the published detector with its base network cut after each of these ResNet stages ("2,3,4")."""
-    stages = depths.replace(",", " ").split()
-    if not set(stages) <= set("1234"):
+def _stages_in(depths: str) -> list[int]:
+    words = depths.replace(",", " ").split()
+    if not set(words) <= {"1", "2", "3", "4"}:
         raise UsageError(f"depths is {depths!r}; expected ResNet stages from 1 to 4, such as 2,3,4.")
-    settings, parts = cast(DetectorSettings, run.settings("detector", epochs)), []
-    for stage in map(int, stages):
-        name = "detector" if stage == settings.base_stages else f"detector-depth{stage}"
-        path = train_on(run, name, replace(settings, base_stages=stage), run.dataset.training(0))
-        rows = _found(path, run.dataset.validation(0), run.profile.size)
+    return [int(word) for word in words]
+
+
+def depth_experiment(run: Run, depths: str, epochs: int = 0) -> pd.DataFrame:
+    """Vary the depth of the base network, as the paper did to choose it (section 2, "The Base Network").
+
+    Args:
+        run: Gives the published detector's settings, and fold 0's images.
+        depths: The ResNet stages after which to cut, such as "2,3,4". Each needs a training. "" does nothing.
+        epochs: Of each training. 0 is the profile's number.
+
+    Returns:
+        The box's IoU for each depth and validation image, as stored in results/depth.csv.
+    """
+    settings = cast(DetectorSettings, run.settings("detector", epochs))
+    own = weights_file(run.folder, "detector")
+    already_trained = weights.settings_in(own, DetectorSettings) if own.exists() else None
+    parts = []
+    for stage in _stages_in(depths):
+        variant = replace(settings, base_stages=stage)
+        name = "detector" if variant == already_trained else f"detector-depth{stage}"
+        path = train_on(run, name, variant, run.dataset.training(0))
+        rows = _detections(path, run.dataset.validation(0), run.profile.size)
         parts.append(labelled(rows[["image_id", "iou"]], base_stages=stage, epochs=settings.schedule.epochs))
+
     rows = pd.concat(parts) if parts else pd.DataFrame()
     run.write("depth", rows)
     return rows

@@ -1,10 +1,13 @@
 """The shipped model: its scores, its retraining, fine-tuning, the same lesions at other sizes, and plain skin."""
 
+import logging
+import re
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from skinrepro.compact.segmenter import SHIPPED_MODEL
@@ -12,115 +15,215 @@ from skinrepro.compact.settings import CompactSettings
 from skinrepro.data.cache import stack
 from skinrepro.data.check import checked_dataset
 from skinrepro.data.datasets import Sample
-from skinrepro.experiments.scoring import (
-    labelled,
-    rows_of,
-    score_method,
-    spread_out,
-    with_truth,
-)
+from skinrepro.data.manifests import official_images
+from skinrepro.experiments.detection import is_phantom_set
+from skinrepro.experiments.scoring import labelled, rows_of, score_method, spread_out, with_truth
 from skinrepro.imaging.decoding import read_image
 from skinrepro.imaging.mask_files import read_mask
 from skinrepro.imaging.masks import grow
 from skinrepro.imaging.scores import score
 from skinrepro.imaging.sizes import resize, size_of
 from skinrepro.learning import weights
-from skinrepro.learning.records import read_weights_record, weights_file
+from skinrepro.learning.records import weights_file
 from skinrepro.learning.training import train
-from skinrepro.methods import segment, segmenter
+from skinrepro.methods import methods_of, segment, segmenter
 from skinrepro.runs import Run
 from skinrepro.support.errors import InputError
 
+TRAINING_SIZE = (256, 192)  # of the copy of ISIC 2017 that the shipped model learnt from
+FINE_TUNING_EPOCHS = 10
+FINE_TUNING_RATE = 4e-4  # below the rate at which its own training ended, so that it keeps what it knows
+
+_COMPARED = ("default", "lf-slic-refined")  # the network, and the best method that has none
+_CLEARANCE = 0.05  # skin counts as plain this far from the lesion, as a share of the image's width
+_ISIC_ID = re.compile(r"ISIC_\d{7}", re.IGNORECASE)  # also inside a longer name, as ISIC_0000017_downsampled
+_log = logging.getLogger(__name__)
+
 
 def score_shipped(run: Run) -> pd.DataFrame:
-    rows = pd.concat(
-        score_method(segmenter(), samples, method="default", dataset=dataset, fold=0)
-        for dataset, samples in run.test_sets.items()
-    )
+    """Score each of the kit's own methods in the registry on every test set.
+
+    Returns:
+        A row for each method, dataset and image, as stored in the run's segmentation table.
+    """
+    parts = []
+    for dataset, samples in run.test_sets.items():
+        for method in methods_of("kit"):
+            find = segmenter(method.name, run.folder if method.needs_weights else None)
+            rows = score_method(find, samples, method=method.name, dataset=dataset, fold=0)
+            parts.append(rows.assign(synthetic=is_phantom_set(run, dataset)))
+    rows = pd.concat(parts)
     run.write("segmentation", rows, part="shipped")
     return rows
 
 
 def held_out_scores(run: Run) -> pd.DataFrame:
-    """Scores and confidences on the validation images."""
-    models = {"default": segmenter(), "retrained in this run": segmenter("default", run.trained("compact"))}
-    models["lf-slic-refined"] = segmenter("lf-slic-refined")
+    """Scores and confidences on the validation images, as stored in results/held_out.csv."""
+    models = {
+        "default": segmenter("default"),
+        "retrained in this run": segmenter("default", run.trained("compact")),
+        "lf-slic-refined": segmenter("lf-slic-refined"),
+    }
     samples = run.dataset.validation(0)
-    rows = pd.concat(score_method(find, samples, method=method, split="validation") for method, find in models.items())
-    rows = rows[["method", "split", "image_id", "JI", "confidence"]]
+    parts = [score_method(find, samples, method=method, split="validation") for method, find in models.items()]
+    rows = pd.concat(parts)[["method", "split", "image_id", "JI", "confidence"]]
     run.write("held_out", rows)
     return rows
 
 
 def _at_two_sizes(sample: Sample) -> list[dict[str, Any]]:
-    image, truth, rows = read_image(sample.image), read_mask(sample.mask, of=sample.image), []
-    for method in ("default", "lf-slic-refined"):
-        full, small = (
-            segment(image, method),
-            resize(segment(resize(image, (256, 192)), method), size_of(truth)),
-        )
+    image = read_image(sample.image)
+    truth = read_mask(sample.mask, of=sample.image)
+    small_image = resize(image, TRAINING_SIZE)
+    rows = []
+    for method in _COMPARED:
+        from_full = segment(image, method)
+        from_small = resize(segment(small_image, method), size_of(truth))
         scores = {
-            "JI": score(full, truth)["JI"],
-            "JI_at_256": score(small, truth)["JI"],
-            "agreement": score(full, small)["JI"],
+            "JI": score(from_full, truth)["JI"],
+            "JI_at_256": score(from_small, truth)["JI"],
+            "agreement": score(from_full, from_small)["JI"],
         }
         rows.append({"method": method, "image_id": sample.id, "split": sample.split, **scores})
     return rows
 
 
 def other_sizes(run: Run, folders: list[str]) -> pd.DataFrame:
-    """Segment each image of these datasets as it is and squeezed to 256×192, and compare the two masks."""
+    """Segment images as they are and squeezed to 256×192, and compare the two masks.
+
+    Args:
+        run: Its profile limits the number of images from each folder.
+        folders: Datasets of larger images. An empty name is passed over.
+
+    Returns:
+        A row for each folder, method and image, as stored in results/sizes.csv.
+    """
     parts = []
     for folder in filter(None, folders):
         samples = spread_out(checked_dataset(folder).samples, run.profile.study_images)
-        parts.append(labelled(rows_of(_at_two_sizes, samples, "other sizes"), copy=Path(folder).name))
+        rows = rows_of(_at_two_sizes, samples, "other sizes")
+        parts.append(labelled(rows, copy=Path(folder).name).assign(synthetic=False))
     rows = pd.concat(parts) if parts else pd.DataFrame()
     run.write("sizes", rows)
     return rows
 
 
-def _corners(sample: Sample) -> list[dict[str, Any]]:
-    """The ninths in the image's corners, if they keep 5% of its width away from the lesion."""
-    image, truth = with_truth(sample)
-    (width, height), near, rows = size_of(image), grow(truth, 0.05 * image.shape[1]), []
-    downs = {"top": slice(height // 3), "bottom": slice(-height // 3, None)}
-    acrosses = {"left": slice(width // 3), "right": slice(-width // 3, None)}
-    for method, down, across in product(("default", "lf-slic-refined"), downs, acrosses):
-        if not near[window := (downs[down], acrosses[across])].any():
-            outline = segmenter(method)(image[window].copy())
+def _plain_corners(image: np.ndarray, truth: np.ndarray) -> dict[str, np.ndarray]:
+    """The ninths in the image's corners, by name, if they are clear of the lesion."""
+    width, height = size_of(image)
+    near_lesion = grow(truth, _CLEARANCE * width)
+    top = slice(height // 3)
+    bottom = slice(-height // 3, None)
+    left = slice(width // 3)
+    right = slice(-width // 3, None)
+    windows = {
+        "top left": (top, left),
+        "top right": (top, right),
+        "bottom left": (bottom, left),
+        "bottom right": (bottom, right),
+    }
+    return {name: image[window].copy() for name, window in windows.items() if not near_lesion[window].any()}
+
+
+def _false_outlines(sample: Sample) -> list[dict[str, Any]]:
+    corners = _plain_corners(*with_truth(sample))
+    rows = []
+    for method in _COMPARED:
+        for corner, skin in corners.items():
+            outline = segmenter(method)(skin)
             found = {"outlined": outline.mask(size_of(outline.level)).any(), "confidence": outline.confidence}
-            rows.append({"method": method, "image_id": sample.id, "corner": f"{down} {across}", **found})
+            rows.append({"method": method, "image_id": sample.id, "corner": corner, **found})
     return rows
 
 
 def plain_skin(run: Run, sharper: str = "") -> pd.DataFrame:
-    """Segment pieces of the validation images that hold no lesion, so that every outline is false."""
+    """Segment pieces of images that hold no lesion, so that every outline is false.
+
+    Args:
+        run: Gives the validation images, and limits their number.
+        sharper: A dataset of larger images to use instead.
+
+    Returns:
+        A row for each method and clear corner, as stored in results/plain_skin.csv.
+    """
     samples = checked_dataset(sharper).samples if sharper else run.dataset.validation(0)
-    rows = rows_of(_corners, spread_out(samples, run.profile.study_images), "plain skin")
-    rows = rows.assign(images=Path(sharper).name or "validation")
+    rows = rows_of(_false_outlines, spread_out(samples, run.profile.study_images), "plain skin")
+    rows = rows.assign(images=Path(sharper).name or "validation", synthetic=run.record["synthetic"] and not sharper)
     run.write("plain_skin", rows)
     return rows
 
 
+def shipped_training_ids() -> set[str]:
+    """The images that the shipped model was trained on: all of ISIC 2017's official training set."""
+    images = official_images()
+    return set(images.index[images["split"] == "train"])
+
+
+def _new_to_shipped_model(samples: Sequence[Sample]) -> list[Sample]:
+    """The samples that the shipped model was not trained on, going by their names. It says which it drops."""
+    trained_on = shipped_training_ids()
+    new = []
+    known = []
+    for sample in samples:
+        isic_id = _ISIC_ID.search(sample.id)
+        if isic_id and isic_id.group().upper() in trained_on:
+            known.append(sample)
+        else:
+            new.append(sample)
+    if known:
+        _log.warning(
+            "%d of the %d test images, such as %s, are not scored: the shipped model was trained on them.",
+            len(known),
+            len(samples),
+            known[0].id,
+        )
+    return new
+
+
 def fine_tune(run: Run, folder: str, epochs: int = 0) -> pd.DataFrame:
-    """Train the shipped model further on a user's images and masks, and score both on the images held back."""
+    """Train the shipped model further on a user's images and masks, and score both models on those held back.
+
+    Args:
+        run: The weights become its weights/fine-tuned-fold0.safetensors.
+        folder: The dataset. Its test images are held back. "" does nothing.
+        epochs: 0 means `FINE_TUNING_EPOCHS`.
+
+    Returns:
+        A row for each model and test image that neither was trained on, as stored in results/fine_tuning.csv.
+    """
     if not folder:
         return pd.DataFrame()
-    dataset, path = checked_dataset(folder), weights_file(run.folder, "fine-tuned")
-    training, held_back = dataset.split("train"), dataset.split("test")
+    dataset = checked_dataset(folder)
+    training = dataset.split("train")
+    held_back = _new_to_shipped_model(dataset.split("test"))
     if len(training) < 2 or not held_back:
-        raise InputError(f"{folder}: fine-tuning needs at least 2 training images and 1 test image.")
-    settings, size = weights.settings_in(SHIPPED_MODEL, CompactSettings), (256, 192)
-    schedule = replace(settings.schedule, epochs=epochs or 10, learning_rate=4e-4, seed=run.record["seed"])
-    data = stack(training, size), stack(dataset.split("validation") or training, size)
-    about = {"dataset": dataset.name, "fold": 0, "training_images": len(training), "size": size}
+        raise InputError(
+            f"{folder} has {len(training)} training image(s), and {len(held_back)} test image(s) that the shipped "
+            "model was not trained on. Fine-tuning needs at least 2 and 1. Add images of your own."
+        )
+
+    settings = weights.settings_in(SHIPPED_MODEL, CompactSettings)
+    schedule = replace(
+        settings.schedule,
+        epochs=epochs or FINE_TUNING_EPOCHS,
+        learning_rate=FINE_TUNING_RATE,
+        seed=run.record["seed"],
+    )
+    validation = dataset.split("validation") or training
+    data = (stack(training, TRAINING_SIZE), stack(validation, TRAINING_SIZE))
+    about = {
+        "dataset": dataset.name,
+        "fold": 0,
+        "size": TRAINING_SIZE,
+        "training_images": len(training),
+        "training_ids": sorted(shipped_training_ids() | {sample.id for sample in training}),
+        "synthetic": False,
+    }
+    path = weights_file(run.folder, "fine-tuned")
     train(replace(settings, schedule=schedule), data, path, about, start=SHIPPED_MODEL)
-    models = {"default": segmenter(), "fine-tuned": segmenter("default", path)}
-    rows = pd.concat(score_method(find, held_back, method=name) for name, find in models.items())
+
+    models = {"default": segmenter("default"), "fine-tuned": segmenter("default", path)}
+    parts = [score_method(find, held_back, method=name) for name, find in models.items()]
+    rows = pd.concat(parts).assign(synthetic=False)
     run.write("fine_tuning", rows)
     return rows
-
-
-def export(source: Path, target: Path) -> None:
-    """Store a trained network in fp16, as the package ships it."""
-    weights.save(target, weights.load(source, CompactSettings), read_weights_record(source), half=True)

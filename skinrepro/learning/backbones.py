@@ -10,14 +10,20 @@ def is_pretrained(name: str) -> bool:
     return "." in name
 
 
+def architecture_of(name: str) -> str:
+    """The name without its tag: "resnet50" for "resnet50.tv_in1k"."""
+    return name.partition(".")[0]
+
+
 def imagenet_weights(name: str) -> dict[str, Tensor]:
+    """A backbone's pretrained tensors, under timm's parameter names. They are downloaded once and kept."""
     from skinrepro.learning.vision import timm
 
     try:
         return timm.create_model(name, pretrained=True).state_dict()
-    except (OSError, RuntimeError) as error:
+    except Exception as error:  # the hub passes on its HTTP client's errors, and that client depends on its release
         raise InputError(
-            f"Could not get the ImageNet weights timm/{name} from huggingface.co ({error}). Check the name "
-            "and the connection, or copy ~/.cache/huggingface from a machine that has them and set "
+            f"Could not get the ImageNet weights timm/{name} from huggingface.co ({type(error).__name__}: {error}). "
+            "Check the name and the connection, or copy ~/.cache/huggingface from a machine that has them and set "
             "HF_HUB_OFFLINE=1. Training does not start from random weights instead."
         ) from error

@@ -11,30 +11,51 @@ from torch import distributed as dist
 from torch import nn
 
 
-def join(device: torch.device) -> tuple[int, int]:
-    """This process's rank, and how many there are."""
-    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        return 0, 1
-    if not dist.is_initialized():
-        if device.type == "cuda":
-            torch.cuda.set_device(device)
-        dist.init_process_group("nccl" if device.type == "cuda" else "gloo")
-    return dist.get_rank(), dist.get_world_size()
+def join(device: torch.device) -> None:
+    """Meet the other processes that `torchrun` has started."""
+    if int(os.environ.get("WORLD_SIZE", 1)) == 1 or _joined():
+        return
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    dist.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
 
 
 def _joined() -> bool:
     return dist.is_available() and dist.is_initialized()
 
 
+def rank() -> int:
+    """This process's number. Only process 0 validates and writes files."""
+    return dist.get_rank() if _joined() else 0
+
+
+def processes() -> int:
+    """How many processes share each batch."""
+    return dist.get_world_size() if _joined() else 1
+
+
 def average_gradients(network: nn.Module) -> None:
-    if _joined():
-        gradients = [p.grad for p in network.parameters() if p.grad is not None]
-        flat = torch.cat([gradient.flatten() for gradient in gradients]) / dist.get_world_size()
-        dist.all_reduce(flat)
-        for gradient, mean in zip(gradients, flat.split([g.numel() for g in gradients]), strict=True):
-            gradient.copy_(mean.view(gradient.shape))
+    """Replace each gradient by its mean over the processes, in one exchange."""
+    if not _joined():
+        return
+    gradients = [parameter.grad for parameter in network.parameters() if parameter.grad is not None]
+    flat = torch.cat([gradient.flatten() for gradient in gradients]) / processes()
+    dist.all_reduce(flat)
+    means = flat.split([gradient.numel() for gradient in gradients])
+    for gradient, mean in zip(gradients, means, strict=True):
+        gradient.copy_(mean.view(gradient.shape))
+
+
+def anywhere(condition: bool) -> bool:
+    """Whether the condition holds in any process. They must all stop at the same step, or the rest would hang."""
+    if not _joined():
+        return condition
+    votes = torch.tensor([int(condition)])  # on the CPU, so that no card is waited for
+    dist.all_reduce(votes)
+    return bool(votes)
 
 
 def wait_for_all() -> None:
+    """Return once every process has come this far."""
     if _joined():
         dist.barrier()

@@ -1,13 +1,17 @@
 """What the settings of every network share. This module does not import torch, so profiles can be read quickly."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from skinrepro.imaging.sizes import Size
+from skinrepro.support.provenance import code_digest
 
 if TYPE_CHECKING:
     from skinrepro.learning.network import Network
+
+PHANTOM_EPOCHS = 5  # a network that starts at random needs at least so many to find a phantom's lesion
+_TRAINING_LOOP = "skinrepro.learning.loop"
 
 
 @dataclass(frozen=True)
@@ -25,17 +29,24 @@ class Schedule:
 
 
 @dataclass(frozen=True, kw_only=True)
-class NetworkSettings(ABC):
-    """Everything that is needed to build a network and to train it."""
+class NetworkSettings:
+    """Everything that is needed to build a network and to train it. Each kind of network has a subclass."""
 
-    kind: ClassVar[str]  # how a weights file names this kind of network
+    kind: ClassVar[str]  # the name of the network's class, by which a weights file knows it
+    module: ClassVar[str]  # where that class is defined
 
     size: Size  # of the network's input, in pixels
     schedule: Schedule = Schedule()
 
-    @abstractmethod
     def build(self) -> "Network":
-        """The untrained network."""
+        """The untrained network, on the CPU."""
+        network_class = resolve_name(f"{self.module}:{self.kind}")
+        return network_class(self)
+
+    @classmethod
+    def code(cls) -> str:
+        """A digest of the code that trains this kind of network: its module, the training loop, and their imports."""
+        return code_digest(cls.module, _TRAINING_LOOP)
 
     def without_download(self) -> Self:
         """The same network with no pretrained part, for phantoms and tests."""

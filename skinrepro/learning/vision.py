@@ -7,11 +7,10 @@ from skinrepro.support.errors import InputError
 try:
     import timm
     from torchvision import ops
-    from torchvision.models.detection._utils import BoxCoder
 except (RuntimeError, AttributeError, ImportError) as error:
     raise InputError(
         f"torchvision does not load beside torch {torch.__version__} ({error}). The two must be built for each "
         "other: run `pip install --force-reinstall torch torchvision`, taking both from the same index."
     ) from error
 
-__all__ = ["BoxCoder", "ops", "timm"]
+__all__ = ["ops", "timm"]

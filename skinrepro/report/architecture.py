@@ -20,7 +20,7 @@ def _rows(settings: DetectorSettings) -> dict[str, list[tuple[str, str]]]:
         module.register_forward_hook(lambda _, inputs, output, name=name: shapes.update({name: (inputs, output)}))
     images = torch.zeros(1, 3, *settings.size[::-1])
     model(images)
-    crops = bilinear_crops(shapes["base"][1], [torch.tensor([[0.0, 0, 1, 1]])])
+    crops = bilinear_crops(shapes["base"][1], torch.tensor([[[0.0, 0, 1, 1]]]))
     stages = [(f"stage {n}", shape(shapes[f"base.layer{n}"][1])) for n in range(1, settings.base_stages + 1)]
     return {
         "Base network": [("image", shape(images)), ("stem", shape(shapes["base.maxpool"][1])), *stages],

@@ -6,24 +6,38 @@ import torch
 
 from skinrepro.imaging.masks import box_of
 from skinrepro.imaging.scores import score
-from skinrepro.learning.vision import ops
+from skinrepro.learning.boxes import paired_iou
 
 
 def box_iou(boxes: np.ndarray, masks: np.ndarray) -> np.ndarray:
-    """Each box's overlap with the box of its mask."""
+    """The IoU (N,) of each box (N, 4) with the box of its mask (N, H, W). No box for an empty mask scores 1."""
     truth = torch.tensor(np.array([box_of(mask) for mask in masks]))
-    return ops.box_iou(torch.tensor(boxes, dtype=torch.float32), truth).diagonal().nan_to_num(1).numpy()
+    found = torch.tensor(boxes, dtype=torch.float32)
+    return paired_iou(found, truth).nan_to_num(1).numpy()
 
 
 def scores_in_box(mask: np.ndarray, truth: np.ndarray, box: np.ndarray) -> dict[str, float]:
-    """The Jaccard over the frame, inside the box alone, and of the ellipse that the box holds."""
-    left, top, right, bottom = box.round().clip(0).astype(int) if box.any() else (0, 0, *mask.shape[::-1])
+    """Three Jaccard indices of a mask that was found inside a box.
+
+    Args:
+        mask: What was found, (H, W).
+        truth: The true mask, (H, W).
+        box: Left, top, right and bottom in pixels. Zeros stand for the whole picture.
+
+    Returns:
+        "JI" over the whole picture; "JI_in_box", which forgives whatever the box missed; and "JI_ellipse", the score
+        of the ellipse that fills the box, which needs no look at the image.
+    """
+    height, width = mask.shape
+    left, top, right, bottom = box.round().clip(0).astype(int) if box.any() else (0, 0, width, height)
     inside = np.s_[top:bottom, left:right]
-    oval = (
-        ((left + right - 1) / 2, (top + bottom - 1) / 2),
-        (max(right - left - 1.0, 0), max(bottom - top - 1.0, 0)),
-        0,
-    )
-    ellipse = cv2.ellipse(np.zeros(mask.shape, np.uint8), oval, (1,), cv2.FILLED) > 0
-    pairs = {"JI": (mask, truth), "JI_in_box": (mask[inside], truth[inside]), "JI_ellipse": (ellipse, truth)}
-    return {name: score(*pair)["JI"] for name, pair in pairs.items()}
+
+    centre = ((left + right - 1) / 2, (top + bottom - 1) / 2)  # OpenCV counts from the centres of pixels
+    axes = (max(right - left - 1.0, 0), max(bottom - top - 1.0, 0))
+    ellipse = cv2.ellipse(np.zeros(mask.shape, np.uint8), (centre, axes, 0), (1,), cv2.FILLED) > 0
+
+    return {
+        "JI": score(mask, truth)["JI"],
+        "JI_in_box": score(mask[inside], truth[inside])["JI"],
+        "JI_ellipse": score(ellipse, truth)["JI"],
+    }

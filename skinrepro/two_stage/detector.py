@@ -1,4 +1,4 @@
-"""Vesal's Faster R-CNN: a ResNet split in two, with a proposal network between the halves."""
+"""Vesal's Faster R-CNN (section 2 and Fig. 1): a ResNet split in two, with a proposal network between the halves."""
 
 from collections import OrderedDict
 from collections.abc import Iterator
@@ -7,103 +7,149 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from skinrepro.learning.backbones import imagenet_weights, is_pretrained
-from skinrepro.learning.boxes import frame_of, true_boxes
-from skinrepro.learning.device import normalised
-from skinrepro.learning.network import MIRRORS, Losses, Network, resized
-from skinrepro.learning.vision import ops, timm
+from skinrepro.imaging.sizes import Size
+from skinrepro.learning.backbones import architecture_of, imagenet_weights, is_pretrained
+from skinrepro.learning.boxes import paired_iou, picture_size, true_boxes
+from skinrepro.learning.device import constant, normalised
+from skinrepro.learning.network import AS_IS, LEFT_RIGHT, MIRRORS, UP_DOWN, Losses, Mirror, Network, mirrored, resized
+from skinrepro.learning.vision import timm
 from skinrepro.support.errors import UsageError
 from skinrepro.two_stage.rcnn import RegionHead
+from skinrepro.two_stage.regions import Regions, non_maximum_suppression
 from skinrepro.two_stage.rpn import ProposalNetwork
 from skinrepro.two_stage.settings import DetectorSettings
 
+_STEM_LAYERS = 4  # a ResNet begins with a convolution, a batch norm, a ReLU and a max-pool
+_STAGES = 4
 
-def _mirror_back(rows: Tensor, axes: tuple[int, ...], size: tuple[int, int]) -> Tensor:
-    rows = rows.clone()
-    for axis in axes:
-        first = -1 - axis
-        rows[:, [first, first + 2]] = size[first] - rows[:, [first + 2, first]]
-    return rows
+
+def _mirrored_boxes(boxes: Tensor, mirror: Mirror, size: Size) -> Tensor:
+    """Where boxes (..., 4) lie in a mirror image of their picture."""
+    width, height = size
+    left, top, right, bottom = boxes.unbind(dim=-1)
+    if LEFT_RIGHT[0] in mirror:
+        left, right = width - right, width - left
+    if UP_DOWN[0] in mirror:
+        top, bottom = height - bottom, height - top
+    return torch.stack([left, top, right, bottom], dim=-1)
+
+
+def _voted_box(top: Regions, candidates: Regions, iou: float) -> Tensor:
+    """The mean (N, 4) of the top box and those that it suppresses, weighted by their scores."""
+    agrees = candidates.valid & (paired_iou(top.boxes, candidates.boxes) > iou)
+    votes = (candidates.scores * agrees)[..., None]
+    return (candidates.boxes * votes).sum(dim=1) / votes.sum(dim=1)
 
 
 class Detector(Network):
+    """The base network, the RPN and the RCNN. Building one downloads nothing; `load_pretrained` does."""
+
     settings: DetectorSettings
 
     def __init__(self, settings: DetectorSettings) -> None:
         super().__init__()
-        if settings.base_stages not in (1, 2, 3, 4):
-            raise UsageError(f"base_stages is {settings.base_stages}; a ResNet has stages 1 to 4.")
+        if not 1 <= settings.base_stages <= _STAGES:
+            raise UsageError(f"base_stages is {settings.base_stages}; a ResNet has stages 1 to {_STAGES}.")
         self.settings = settings
-        resnet = timm.create_model(settings.backbone.split(".")[0])
-        layers, cut = list(resnet.named_children())[:8], 4 + settings.base_stages  # the stem has four layers
-        info: Any = resnet.feature_info
-        channels, stride = info[settings.base_stages]["num_chs"], info[settings.base_stages]["reduction"]
+
+        resnet = timm.create_model(architecture_of(settings.backbone))
+        layers = list(resnet.named_children())[: _STEM_LAYERS + _STAGES]  # without its ImageNet classifier
+        cut = _STEM_LAYERS + settings.base_stages
+        outputs: Any = resnet.feature_info  # describes the stem's output, then each stage's
+        channels = outputs[settings.base_stages]["num_chs"]
+        stride = outputs[settings.base_stages]["reduction"]
+
         self.base = nn.Sequential(OrderedDict(layers[:cut]))
         self.rpn = ProposalNetwork(channels, stride, settings)
-        self.rcnn = RegionHead(nn.Sequential(OrderedDict(layers[cut:])), info[-1]["num_chs"], stride, settings)
+        rest = nn.Sequential(OrderedDict(layers[cut:]))
+        self.rcnn = RegionHead(rest, outputs[_STAGES]["num_chs"], stride, settings)
 
     def pretrained_parts(self) -> list[nn.Module]:
         return [self.base, self.rcnn.stages]
 
     def load_pretrained(self) -> None:
-        if is_pretrained(self.settings.backbone):
-            weights = imagenet_weights(self.settings.backbone)
-            for part in self.pretrained_parts():
-                part.load_state_dict({name: weights[name] for name in part.state_dict()})
-
-    def _rcnn_losses(self, features: Tensor, predicted: Tensor, truth: Tensor) -> Losses:
-        return self.rcnn.losses(features, self.rpn.propose(predicted, 2 * self.settings.proposals), truth)
+        if not is_pretrained(self.settings.backbone):
+            return
+        imagenet = imagenet_weights(self.settings.backbone)
+        for part in self.pretrained_parts():
+            part.load_state_dict({name: imagenet[name] for name in part.state_dict()})
 
     def training_steps(self, images: Tensor, masks: Tensor) -> Iterator[Losses]:
-        """The paper's four steps: RPN, then RCNN, each with the base network; then both again without it."""
-        size = self.settings.size
-        images, truth = normalised(resized(images, size)), true_boxes(resized(masks, size))
+        """The paper's four steps for each batch (section 2, "Training Procedure"), or our one joint step."""
+        images = normalised(resized(images, self.settings.size))
+        truth = true_boxes(resized(masks, self.settings.size))
+        offered = 2 * self.settings.proposals  # the RCNN's training regions are drawn from these
+
         features = self.base(images)
         predicted = self.rpn(features)
+        proposals = self.rpn.propose(predicted, offered)
         if not self.settings.four_step:
-            yield self.rpn.losses(predicted, truth) | self._rcnn_losses(features, predicted, truth)
+            yield self.rpn.losses(predicted, truth) | self.rcnn.losses(features, proposals, truth)
             return
+
+        # 1. The RPN, with the base network.
         yield self.rpn.losses(predicted, truth)
-        yield self._rcnn_losses(self.base(images), predicted, truth)
+
+        # 2. The RCNN, with the base network, which step 1 has changed.
+        yield self.rcnn.losses(self.base(images), proposals, truth)
+
+        # 3. The RPN alone.
         with torch.no_grad():
-            frozen = self.base(images)
-        predicted = self.rpn(frozen)
+            frozen_features = self.base(images)
+        predicted = self.rpn(frozen_features)
+        proposals = self.rpn.propose(predicted, offered)
         yield self.rpn.losses(predicted, truth)
-        yield self._rcnn_losses(frozen, predicted, truth)
 
-    def _candidates(self, images: Tensor) -> list[Tensor]:
-        features = self.base(normalised(images))
-        return self.rcnn.refine(features, self.rpn.propose(self.rpn(features), self.settings.proposals))
+        # 4. The RCNN alone.
+        yield self.rcnn.losses(frozen_features, proposals, truth)
 
-    def _best(self, rows: Tensor) -> Tensor:
-        """NMS, then the top box: each image is taken to show one lesion."""
-        kept = rows[ops.nms(rows[:, :4], rows[:, 4], self.settings.nms_iou)]
-        if len(kept) == 0 or kept[0, 4] < self.settings.minimum_score:
-            return rows.new_zeros(5)
-        if self.settings.voting:
-            votes = rows[:, 4:] * (ops.box_iou(rows[:, :4], kept[:1, :4]) > self.settings.nms_iou)
-            kept[0, :4] = (rows[:, :4] * votes).sum(0) / votes.sum()
-        return kept[0]
+    def regions(self, images: Tensor) -> tuple[Regions, Regions]:
+        """The RPN's proposals for images (N, 3, H, W), and what the RCNN makes of each, in pixels of the input size."""
+        features = self.base(normalised(resized(images, self.settings.size)))
+        proposals = self.rpn.propose(self.rpn(features), self.settings.proposals)
+        return proposals, self.rcnn.refine(features, proposals)
+
+    def _candidates(self, images: Tensor) -> Regions:
+        """The refined regions of each image and, for voting, of its three mirror images as well."""
+        boxes, scores, valid = [], [], []
+        for mirror in MIRRORS if self.settings.voting else [AS_IS]:
+            _, refined = self.regions(mirrored(images, mirror))
+            boxes.append(_mirrored_boxes(refined.boxes, mirror, self.settings.size))
+            scores.append(refined.scores)
+            valid.append(refined.valid)
+        return Regions(torch.cat(boxes, dim=1), torch.cat(scores, dim=1), torch.cat(valid, dim=1))
 
     def forward(self, images: Tensor) -> Tensor:
-        """(N, 5): each image's box in its own pixels, and its score. Zeros mean that none was found."""
-        size = self.settings.size
-        small = resized(images, size)
-        views = [
-            [_mirror_back(rows, axes, size) for rows in self._candidates(small.flip(axes))]
-            for axes in (MIRRORS if self.settings.voting else MIRRORS[:1])
-        ]
-        found = torch.stack([self._best(torch.cat(rows)) for rows in zip(*views, strict=True)])
-        found[:, :4] *= (frame_of(images)[2:] / found.new_tensor(size)).tile(2)
-        return found
+        """Find the lesion in each image (N, 3, H, W).
 
-    def judge_proposals(self, images: Tensor, masks: Tensor) -> list[Tensor]:
-        """For each image, a row for each proposal: its IoU with the true box, and the RCNN's lesion score."""
-        features = self.base(normalised(resized(images, self.settings.size)))
-        regions = self.rpn.propose(self.rpn(features), self.settings.proposals)
-        scores = self.rcnn(features, regions)[0].softmax(1)[:, 1].split([len(boxes) for boxes in regions])
+        The paper ends with NMS, and does not say what to do if several boxes remain. We take the best, because each
+        image shows one lesion.
+
+        Returns:
+            Rows (N, 5) of left, top, right and bottom in the image's own pixels, and the score from 0 to 1.
+            Zeros mean that nothing was found.
+        """
+        settings = self.settings
+        candidates = self._candidates(resized(images, settings.size))
+        top = non_maximum_suppression(candidates, settings.nms_iou, count=1)
+        box = _voted_box(top, candidates, settings.nms_iou) if settings.voting else top.boxes[:, 0]
+
+        stretch = constant(picture_size(images), box) / constant(settings.size, box)
+        rows = torch.cat([box * stretch.tile(2), top.scores], dim=1)
+        found = top.valid & (top.scores >= settings.minimum_score)
+        return torch.where(found, rows, 0)
+
+    def judge_proposals(self, images: Tensor, masks: Tensor) -> Tensor:
+        """A row for each proposal (N, R, 2): its IoU with the true box, and the RCNN's lesion score.
+
+        Where an image has fewer than R proposals, the remaining rows are NaN.
+        """
+        proposals, refined = self.regions(images)
         truth = true_boxes(resized(masks, self.settings.size))
-        return [torch.stack([ops.box_iou(t[None], r)[0], s], 1) for t, r, s in zip(truth, regions, scores, strict=True)]
+        iou = paired_iou(truth[:, None], proposals.boxes)
+        rows = torch.stack([iou, refined.scores], dim=-1)
+        return torch.where(proposals.valid[..., None], rows, torch.nan)
 
     def overlap(self, images: Tensor, masks: Tensor) -> Tensor:
-        return ops.box_iou(self(images)[:, :4], true_boxes(masks)).diagonal().nan_to_num(1.0)
+        found = self(images)[:, :4]
+        return paired_iou(found, true_boxes(masks)).nan_to_num(1.0)  # no box where there is no lesion is right

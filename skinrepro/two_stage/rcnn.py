@@ -1,87 +1,129 @@
-"""The RCNN head, which classifies and refines regions (Vesal, "Classification and Bounding Box Regression")."""
+"""The RCNN, which classifies and refines regions (Vesal, section 2, "Classification and Bounding Box Regression")."""
+
+import math
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from skinrepro.learning.boxes import is_box, jittered, widened
+from skinrepro.learning.boxes import jittered, paired_iou, widened
 from skinrepro.learning.network import Losses
-from skinrepro.learning.vision import BoxCoder, ops
-from skinrepro.two_stage.rpn import box_loss
+from skinrepro.two_stage.box_encoding import box_loss, decode, encode
+from skinrepro.two_stage.regions import Regions, inside_frame
 from skinrepro.two_stage.settings import DetectorSettings
 
+CROP_SIDE = 14  # paper: each region is resized to 14×14, then max-pooled to 7×7
+CLASSES = 2  # background, lesion
 LESION_IOU = 0.5  # ours, as in Faster R-CNN: a region that overlaps the true box this much is a lesion
-_CODER = BoxCoder((10.0, 10.0, 5.0, 5.0))
+_JITTER = 0.15  # ours: how far the shaken copies of a true box stray, as a share of its sides
+_OFFSET_WEIGHTS = (10.0, 10.0, 5.0, 5.0)  # Faster R-CNN's: proposals need smaller corrections than anchors
 
 
 def _interpolation(starts: Tensor, ends: Tensor, cells: int) -> Tensor:
-    """The weights (R, 14, cells) of linear interpolation at 14 even steps along one axis."""
-    steps = (torch.arange(14, device=starts.device) + 0.5) / 14
-    places = (starts[:, None] + steps * (ends - starts)[:, None] - 0.5).clamp(0, cells - 1)
-    return (1 - (places[..., None] - torch.arange(cells, device=starts.device)).abs()).clamp(min=0)
+    """The weights (N, R, 14, cells) of linear interpolation at 14 even steps along one axis of each region."""
+    steps = (torch.arange(CROP_SIDE, device=starts.device) + 0.5) / CROP_SIDE
+    places = starts[..., None] + steps * (ends - starts)[..., None]
+    places = (places - 0.5).clamp(0, cells - 1)  # counted from the centre of the first cell
+    distances = (places[..., None] - torch.arange(cells, device=starts.device)).abs()
+    return (1 - distances).clamp(min=0)
 
 
-def bilinear_crops(features: Tensor, regions: list[Tensor]) -> Tensor:
-    """Each region, in feature cells, resized to 14×14.
+def bilinear_crops(features: Tensor, boxes: Tensor) -> Tensor:
+    """Crop each region out of its image's feature map, and resize it to 14×14.
 
     This equals `torchvision.ops.roi_align` with one sample a bin. As a matrix product it runs in bf16
-    and channels-last order, which on a CPU is several times faster to train through.
+    and channels-last order, which on a CPU is faster to train through.
+
+    Args:
+        features: The base network's map (N, C, h, w).
+        boxes: R regions an image (N, R, 4), in cells of that map.
+
+    Returns:
+        The crops (N × R, C, 14, 14), image by image.
     """
-    height, width = features.shape[-2:]
-    crops = []
-    for cells, boxes in zip(features.permute(0, 2, 3, 1), regions, strict=True):
-        across = _interpolation(boxes[:, 0], boxes[:, 2], width)
-        down = _interpolation(boxes[:, 1], boxes[:, 3], height)
-        weights = down[:, :, None, :, None] * across[:, None, :, None, :]
-        crops.append(weights.view(-1, height * width) @ cells.reshape(height * width, -1))
-    return torch.cat(crops).view(-1, 14, 14, features.shape[1]).permute(0, 3, 1, 2)
+    count, channels, height, width = features.shape
+    left, top, right, bottom = boxes.unbind(dim=-1)
+    across = _interpolation(left, right, width)
+    down = _interpolation(top, bottom, height)
+    weights = down[..., :, None, :, None] * across[..., None, :, None, :]  # (N, R, 14, 14, h, w)
+
+    cells = features.permute(0, 2, 3, 1).reshape(count, height * width, channels)
+    crops = weights.reshape(count, -1, height * width) @ cells
+    return crops.view(-1, CROP_SIDE, CROP_SIDE, channels).permute(0, 3, 1, 2)
+
+
+def training_regions(proposals: Regions, truth: Tensor, settings: DetectorSettings) -> Tensor:
+    count = settings.training_regions
+    chosen = []
+    for boxes, valid, box in zip(proposals.boxes, proposals.valid, truth, strict=True):
+        shaken = jittered(box.expand(settings.jittered_regions, 4), _JITTER)
+        boxes = torch.cat([boxes[valid], shaken, box[None]])
+        boxes = boxes[torch.randperm(len(boxes), device=boxes.device)]
+        lesion = paired_iou(box, boxes) >= LESION_IOU
+        share = count * 3 // 4 if settings.jittered_regions else count // 2
+        ordered = torch.cat([boxes[lesion][:share], boxes[~lesion], boxes[lesion][share:]])
+        chosen.append(ordered[torch.arange(count) % len(ordered)])
+    return torch.stack(chosen)
 
 
 class RegionHead(nn.Module):
-    """RoI pooling, the ResNet stages that the base network left over, and two linear outputs."""
+    """RoI pooling, the ResNet stages that the base network left over, and a linear layer for class and box.
+
+    Args:
+        stages: The rest of the ResNet. Each stage halves the side of its input.
+        channels: Of the last stage's output.
+        stride: How many pixels of the input one cell of the base network's map spans.
+        settings: The detector's settings.
+    """
 
     def __init__(self, stages: nn.Sequential, channels: int, stride: int, settings: DetectorSettings) -> None:
         super().__init__()
-        self.stages, self.stride, self.settings = stages, stride, settings
-        side = -(-7 // 2 ** len(stages)) if settings.spatial_head else 1
+        self.stages = stages
+        self.stride = stride
+        self.settings = settings
+        side_after_stages = math.ceil(CROP_SIDE / 2 / 2 ** len(stages))
+        side = side_after_stages if settings.spatial_head else 1
         self.pool = nn.Sequential(nn.AdaptiveAvgPool2d(side), nn.Flatten())
-        self.outputs = nn.Linear(channels * side**2, 2 + 4)
-        nn.init.normal_(self.outputs.weight, std=0.001)
+        self.outputs = nn.Linear(channels * side**2, CLASSES + 4)
+        nn.init.normal_(self.outputs.weight, std=0.001)  # so that at first each region stays where it is
 
-    def forward(self, features: Tensor, regions: list[Tensor]) -> tuple[Tensor, Tensor]:
-        """The class logits (R, 2) and the box offsets (R, 4) of all the regions."""
-        cells = [widened(boxes, self.settings.region_margin) / self.stride for boxes in regions]
-        pooled = F.max_pool2d(bilinear_crops(features, cells), 2)
-        outputs = self.outputs(self.pool(self.stages(pooled))).float()
-        return outputs[:, :2], outputs[:, 2:]
+    def roi_pool(self, features: Tensor, cells: Tensor) -> Tensor:
+        """The paper's RoI pooling: regions (N, R, 4), in cells of the map, as features (N × R, C, 7, 7)."""
+        return F.max_pool2d(bilinear_crops(features, cells), 2)
 
-    def _choose(self, proposals: Tensor, truth: Tensor) -> Tensor:
-        """One image's training regions, always as many: half lesions (three quarters with jittered ones)."""
-        count = self.settings.training_regions
-        shaken = jittered(truth.expand(self.settings.jittered_regions, 4), 0.15)
-        boxes = torch.cat([proposals, shaken, truth[None]])
-        boxes = boxes[torch.randperm(len(boxes), device=boxes.device)]
-        lesion = ops.box_iou(truth[None], boxes)[0] >= LESION_IOU
-        share = count * 3 // 4 if self.settings.jittered_regions else count // 2
-        ordered = torch.cat([boxes[lesion][:share], boxes[~lesion], boxes[lesion][share:]])
-        return ordered[torch.arange(count) % len(ordered)]
+    def forward(self, features: Tensor, boxes: Tensor) -> tuple[Tensor, Tensor]:
+        """Read regions (N, R, 4), in pixels, from the base network's map (N, C, h, w).
 
-    def losses(self, features: Tensor, proposals: list[Tensor], truth: Tensor) -> Losses:
-        regions = [self._choose(boxes, box) for boxes, box in zip(proposals, truth, strict=True)]
-        logits, offsets = self(features, regions)
-        overlaps = [ops.box_iou(box[None], boxes)[0] for boxes, box in zip(regions, truth, strict=True)]
-        lesion = torch.cat(overlaps) >= LESION_IOU
-        wanted = truth.repeat_interleave(self.settings.training_regions, 0)
-        targets = _CODER.encode_single(wanted[lesion], torch.cat(regions)[lesion])
+        Returns:
+            Each region's class logits (N, R, 2) and box offsets (N, R, 4).
+        """
+        cells = widened(boxes, self.settings.region_margin) / self.stride
+        pooled = self.roi_pool(features, cells)
+        summary = self.pool(self.stages(pooled))
+        outputs = self.outputs(summary).float().unflatten(0, boxes.shape[:2])
+        return outputs[..., :CLASSES], outputs[..., CLASSES:]
+
+    def losses(self, features: Tensor, proposals: Regions, truth: Tensor) -> Losses:
+        """Cross-entropy on a sample of regions, and the box loss on those that are lesions (section 2, "Losses").
+
+        Args:
+            features: The base network's map (N, C, h, w).
+            proposals: The RPN's proposals.
+            truth: Each image's true box (N, 4), or zeros.
+        """
+        boxes = training_regions(proposals, truth, self.settings)
+        logits, offsets = self(features, boxes)
+        is_lesion = paired_iou(truth[:, None], boxes) >= LESION_IOU
+        targets = encode(truth[:, None], boxes, _OFFSET_WEIGHTS)
         return {
-            "rcnn class": F.cross_entropy(logits, lesion.long()),
-            "rcnn box": box_loss(offsets[lesion], targets, self.settings),
+            "rcnn class": F.cross_entropy(logits.flatten(0, 1), is_lesion.flatten().long()),
+            "rcnn box": box_loss(offsets, targets, is_lesion, self.settings),
         }
 
-    def refine(self, features: Tensor, regions: list[Tensor]) -> list[Tensor]:
-        """For each image, rows of (left, top, right, bottom, score): its regions, adjusted."""
-        logits, offsets = self(features, regions)
-        boxes = _CODER.decode_single(offsets, torch.cat(regions))
-        boxes = ops.clip_boxes_to_image(boxes, self.settings.size[::-1])
-        rows = torch.cat([boxes, logits.softmax(1)[:, 1:]], 1).split([len(some) for some in regions])
-        return [some[is_box(some[:, :4])] for some in rows]
+    def refine(self, features: Tensor, proposals: Regions) -> Regions:
+        """Adjust each proposal's box, and score it by the probability that it is a lesion."""
+        logits, offsets = self(features, proposals.boxes)
+        lesion_chance = logits.softmax(dim=-1)[..., 1]
+        boxes = decode(offsets, proposals.boxes, _OFFSET_WEIGHTS)
+        refined = inside_frame(boxes, lesion_chance, self.settings.size)
+        return Regions(refined.boxes, refined.scores, valid=refined.valid & proposals.valid)

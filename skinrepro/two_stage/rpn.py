@@ -3,22 +3,27 @@
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from skinrepro.learning.boxes import is_box
 from skinrepro.learning.network import Losses
-from skinrepro.learning.vision import BoxCoder, ops
 from skinrepro.two_stage.anchors import NEGATIVE, POSITIVE, label_anchors, make_anchors
+from skinrepro.two_stage.box_encoding import box_loss, decode, encode
+from skinrepro.two_stage.regions import Regions, inside_frame, non_maximum_suppression
 from skinrepro.two_stage.settings import DetectorSettings
 
-_CODER = BoxCoder((1.0, 1.0, 1.0, 1.0))
-
-
-def box_loss(offsets: Tensor, targets: Tensor, settings: DetectorSettings) -> Tensor:
-    errors = offsets - targets
-    return (errors.square() if settings.box_loss == "mse" else errors.abs()).sum() / max(errors.numel(), 1)
+MAPS_PER_ANCHOR = 5  # paper: the lesion's logit, and four offsets
+HIDDEN_CHANNELS = 256  # ours
+PROPOSAL_NMS_IOU = 0.7  # ours, as in Faster R-CNN: proposals that overlap more are near-copies
+_CANDIDATES_PER_PROPOSAL = 20  # ours: only the best anchors are decoded, and these are enough to survive NMS
+_OFFSET_WEIGHTS = (1.0, 1.0, 1.0, 1.0)
 
 
 class ProposalNetwork(nn.Module):
-    """A 3×3 convolution, then five maps for each kind of anchor: a lesion score and four offsets."""
+    """A 3×3 convolution, then five maps for each kind of anchor: a lesion score and four offsets.
+
+    Args:
+        channels: Of the base network's feature map.
+        stride: How many pixels of the input one cell of that map spans.
+        settings: The detector's settings.
+    """
 
     anchors: Tensor
 
@@ -26,38 +31,58 @@ class ProposalNetwork(nn.Module):
         super().__init__()
         self.settings = settings
         kinds = len(settings.anchor_scales) * len(settings.anchor_ratios)
-        self.conv = nn.Conv2d(channels, 256, 3, stride=settings.anchor_patch)
-        self.maps = nn.Conv2d(256, kinds * 5, 1)
-        nn.init.normal_(self.maps.weight, std=0.001)
+        self.conv = nn.Conv2d(channels, HIDDEN_CHANNELS, 3, stride=settings.anchor_patch)
+        self.maps = nn.Conv2d(HIDDEN_CHANNELS, kinds * MAPS_PER_ANCHOR, 1)
+        nn.init.normal_(self.maps.weight, std=0.001)  # so that the first proposals are the anchors themselves
         self.register_buffer("anchors", make_anchors(settings, stride), persistent=False)
 
+    def _padded(self, features: Tensor) -> Tensor:
+        """Pad the map so that the 3×3 convolution gives one output for each patch, or for each cell."""
+        patch = self.settings.anchor_patch
+        if patch == 1:
+            return F.pad(features, (1, 1, 1, 1))
+        height, width = features.shape[-2:]
+        return F.pad(features, (0, -width % patch, 0, -height % patch))
+
     def forward(self, features: Tensor) -> Tensor:
-        """(N, anchors, 5): the logit, then the offsets."""
-        patch, (height, width) = self.settings.anchor_patch, features.shape[-2:]
-        padding = (1, 1, 1, 1) if patch == 1 else (0, -width % patch, 0, -height % patch)
-        maps = self.maps(F.relu(self.conv(F.pad(features, padding))))
-        return maps.permute(0, 2, 3, 1).reshape(len(features), -1, 5).float()
+        """From the base network's map (N, C, h, w) to a row for each anchor (N, A, 5): its logit, then its offsets."""
+        hidden = F.relu(self.conv(self._padded(features)))
+        maps = self.maps(hidden)
+        by_place = maps.permute(0, 2, 3, 1)  # rows, columns, kinds: the order of the anchors
+        return by_place.reshape(len(features), -1, MAPS_PER_ANCHOR).float()
 
     def losses(self, predicted: Tensor, truth: Tensor) -> Losses:
+        """Cross-entropy on the labelled anchors, and the box loss on the positive ones (section 2, "Losses").
+
+        Args:
+            predicted: The network's output (N, A, 5).
+            truth: Each image's true box (N, 4), or zeros.
+        """
+        logits = predicted[..., 0]
+        offsets = predicted[..., 1:]
         labels = label_anchors(self.anchors, truth, self.settings)
-        positive, negative = labels == POSITIVE, labels == NEGATIVE
-        # Both classes weigh the same: the limit of Faster R-CNN's balanced sampling.
+        positive = labels == POSITIVE
+        negative = labels == NEGATIVE
+
+        # Both classes weigh the same, as they do on average under Faster R-CNN's balanced sampling.
         weights = positive / positive.sum().clamp(min=1) + negative / negative.sum().clamp(min=1)
-        entropy = F.binary_cross_entropy_with_logits(predicted[..., 0], positive.float(), reduction="none")
-        image, anchor = positive.nonzero(as_tuple=True)
-        targets = _CODER.encode_single(truth[image], self.anchors[anchor])
+        entropy = F.binary_cross_entropy_with_logits(logits, positive.float(), reduction="none")
+
+        targets = encode(truth[:, None], self.anchors, _OFFSET_WEIGHTS)
         return {
             "rpn class": (entropy * weights).sum() / 2,
-            "rpn box": box_loss(predicted[image, anchor, 1:], targets, self.settings),
+            "rpn box": box_loss(offsets, targets, positive, self.settings),
         }
 
-    def propose(self, predicted: Tensor, count: int) -> list[Tensor]:
-        """Up to `count` boxes an image, best first, inside the frame and without near-copies."""
-        proposals = []
-        for rows in predicted.detach():
-            logits, best = rows[:, 0].topk(min(20 * count, len(rows)))
-            boxes = _CODER.decode_single(rows[best, 1:], self.anchors[best])
-            boxes = ops.clip_boxes_to_image(boxes, self.settings.size[::-1])
-            real = is_box(boxes)
-            proposals.append(boxes[real][ops.nms(boxes[real], logits[real], 0.7)[:count]])
-        return proposals
+    def propose(self, predicted: Tensor, count: int) -> Regions:
+        """Turn the network's output (N, A, 5) into `count` proposals an image, the best first.
+
+        They lie inside the frame, hold no near-copies, and are scored by their logits. No gradient passes through.
+        """
+        predicted = predicted.detach()
+        candidates = min(_CANDIDATES_PER_PROPOSAL * count, len(self.anchors))
+        logits, best = predicted[..., 0].topk(candidates, dim=1)
+        offsets = predicted[..., 1:].take_along_dim(best[..., None], dim=1)
+        boxes = decode(offsets, self.anchors[best], _OFFSET_WEIGHTS)
+        regions = inside_frame(boxes, logits, self.settings.size)
+        return non_maximum_suppression(regions, PROPOSAL_NMS_IOU, count)

@@ -1,13 +1,10 @@
 """Settings of Vesal's networks. The defaults are the paper's: "paper" marks what it states, "ours" the rest."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 from skinrepro.imaging.sizes import Size
-from skinrepro.learning.settings import NetworkSettings
-
-if TYPE_CHECKING:
-    from skinrepro.learning.network import Network
+from skinrepro.learning.settings import PHANTOM_EPOCHS, NetworkSettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +12,7 @@ class DetectorSettings(NetworkSettings):
     """Vesal's Faster R-CNN."""
 
     kind = "Detector"
+    module = "skinrepro.two_stage.detector"
 
     size: Size = (512, 512)  # paper
     backbone: str = "resnet50.tv_in1k"  # paper; any timm ResNet. Without a ".tag" it starts at random
@@ -35,13 +33,9 @@ class DetectorSettings(NetworkSettings):
     minimum_score: float = 0.5  # ours: below this there is no box
     voting: bool = False  # ours when true: average the boxes that NMS would drop, over four mirror images
 
-    def build(self) -> "Network":
-        from skinrepro.two_stage.detector import Detector
-
-        return Detector(self)
-
     def without_download(self) -> Self:
-        return self.with_epochs(max(self.schedule.epochs, 5), backbone="resnet18", size=(128, 96))
+        epochs = max(self.schedule.epochs, PHANTOM_EPOCHS)
+        return self.with_epochs(epochs, backbone="resnet18", size=(128, 96))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,9 +43,10 @@ class SkinNetSettings(NetworkSettings):
     """SkinNet, on whole images or on crops."""
 
     kind = "SkinNet"
+    module = "skinrepro.two_stage.skinnet"
 
     size: Size = (512, 512)  # paper, for whole images; ours for crops
-    crops: bool = False
+    crops: bool = False  # paper: true after the detector, false for SkinNet alone
     width: int = 32  # ours: channels of the first dense block, doubled at each level
     dense_layers: int = 3  # ours
     dilations: tuple[int, ...] = (1, 2, 4, 8, 16, 32)  # paper: rising; the values are ours
@@ -59,8 +54,3 @@ class SkinNetSettings(NetworkSettings):
     margin: float = 0.0  # ours: added to each side of a box, as a share of its width or height
     box_jitter: float = 0.0  # ours: how far the edges of training boxes are shaken, as such a share
     tidy: bool = False  # ours when true: average four mirror images, keep one piece, fill its holes
-
-    def build(self) -> "Network":
-        from skinrepro.two_stage.skinnet import SkinNet
-
-        return SkinNet(self)

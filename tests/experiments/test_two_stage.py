@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+import torch
 
 from skinrepro.data.phantoms import phantom
 from skinrepro.experiments import detection, two_stage
@@ -26,3 +27,14 @@ def test_the_ph2_columns_fill_in(run, tmp_path):
     two_stage.score_networks(run)
     assert float(vesal_tables.segmentation(Results(run.folder))["JI on PH2"].iloc[-1]) > 0.7
     assert vesal_tables.images_per_split(Results(run.folder))["test"].iloc[-1] == "3"
+    for table in ("detections", "segmentation"):
+        synthetic = Results(run.folder)[table].groupby("dataset")["synthetic"].mean()
+        assert synthetic.to_dict() == {"ph2": 0, run.dataset.name: 1}
+
+
+def test_the_box_study_worsens_with_the_box_and_leaves_the_random_state(run):
+    before = torch.get_rng_state()
+    means = two_stage.box_study(run).groupby("box")[["iou", "JI"]].mean()
+    assert torch.equal(torch.get_rng_state(), before)
+    assert means.loc["true", "iou"] == 1
+    assert (means.loc["jitter 0.2"] < means.loc["jitter 0.03"]).all()
