@@ -52,18 +52,44 @@ def bilinear_crops(features: Tensor, boxes: Tensor) -> Tensor:
     return crops.view(-1, CROP_SIDE, CROP_SIDE, channels).permute(0, 3, 1, 2)
 
 
+def _shuffled_candidates(proposals: Regions, truth: Tensor, shaken_copies: int) -> Regions:
+    """The proposals, shaken copies of the true box and the true box itself, in a random order."""
+    true_box = truth[:, None]
+    shaken = jittered(true_box.expand(-1, shaken_copies, -1), _JITTER)
+    boxes = torch.cat([proposals.boxes, shaken, true_box], dim=1)
+    valid = F.pad(proposals.valid, (0, shaken_copies + 1), value=True)
+    lots = torch.rand(valid.shape, device=valid.device)
+    return Regions(boxes, lots, valid).take(lots.argsort(dim=1))
+
+
 def training_regions(proposals: Regions, truth: Tensor, settings: DetectorSettings) -> Tensor:
+    """Draw the regions that the RCNN is trained on. The paper does not say how; we follow Faster R-CNN's idea.
+
+    Half of them are lesions, or three quarters when shaken copies of the true box are offered. If one class runs
+    short, the other fills up. If all the candidates together are too few, they are repeated.
+
+    Args:
+        proposals: The RPN's proposals.
+        truth: Each image's true box (N, 4), or zeros.
+        settings: They give the number R of regions an image, and of shaken copies.
+
+    Returns:
+        Boxes (N, R, 4).
+    """
     count = settings.training_regions
-    chosen = []
-    for boxes, valid, box in zip(proposals.boxes, proposals.valid, truth, strict=True):
-        shaken = jittered(box.expand(settings.jittered_regions, 4), _JITTER)
-        boxes = torch.cat([boxes[valid], shaken, box[None]])
-        boxes = boxes[torch.randperm(len(boxes), device=boxes.device)]
-        lesion = paired_iou(box, boxes) >= LESION_IOU
-        share = count * 3 // 4 if settings.jittered_regions else count // 2
-        ordered = torch.cat([boxes[lesion][:share], boxes[~lesion], boxes[lesion][share:]])
-        chosen.append(ordered[torch.arange(count) % len(ordered)])
-    return torch.stack(chosen)
+    lesion_quota = count * 3 // 4 if settings.jittered_regions else count // 2
+    candidates = _shuffled_candidates(proposals, truth, settings.jittered_regions)
+    is_lesion = candidates.valid & (paired_iou(truth[:, None], candidates.boxes) >= LESION_IOU)
+    within_quota = is_lesion.cumsum(dim=1) <= lesion_quota
+
+    # They queue up: the quota of lesions, then the backgrounds, then the other lesions, and last the empty places.
+    turn = torch.where(is_lesion, torch.where(within_quota, 0, 2), 1)
+    turn = torch.where(candidates.valid, turn, 3)
+    queue = candidates.take(turn.argsort(dim=1, stable=True))
+
+    available = candidates.valid.sum(dim=1, keepdim=True)
+    places = torch.arange(count, device=truth.device) % available
+    return queue.take(places).boxes
 
 
 class RegionHead(nn.Module):
