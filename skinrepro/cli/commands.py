@@ -78,12 +78,12 @@ def notebooks(options: Namespace) -> int:
 
 
 def figures(options: Namespace) -> int:
-    from skinrepro.report import build
+    from skinrepro.report import recording
 
     if options.record:
-        build.record(options.record, options.out)
+        recording.record(options.record, options.out)
     else:
-        build.rebuild(options.out)
+        recording.rebuild(options.out)
     print(f"See {options.out / 'README.md'}")
     return 0
 

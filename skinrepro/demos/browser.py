@@ -6,7 +6,6 @@ import pandas as pd
 from skinrepro.data.datasets import Sample
 from skinrepro.demos.panel import Control, Panel, Slider
 from skinrepro.demos.scenes import SIDE_PX, View, at_scene_size, samples_by_id
-from skinrepro.experiments.detection import EDGES
 from skinrepro.imaging import drawing
 from skinrepro.imaging.decoding import read_image
 from skinrepro.imaging.mask_files import read_mask
@@ -50,7 +49,7 @@ class Browser:
             return None
         by_its_detector = self._boxes["detector"].isin(METHODS[method].networks)
         found = self._boxes[by_its_detector & (self._boxes["image_id"] == image_id) & (self._boxes["fold"] == 0)]
-        return found[EDGES].to_numpy()[0] if len(found) else None
+        return found[["left", "top", "right", "bottom"]].to_numpy()[0] if len(found) else None
 
     def _mask_now(self, method: str, sample: Sample) -> np.ndarray | None:
         """The method's mask, if the method can run here. A run keeps its scores, but no masks."""

@@ -9,5 +9,16 @@ SECTIONS: dict[str, dict[str, Item]] = {
     "Navarro et al.": navarro_items.ITEMS | change_items.NAVARRO_ITEMS,
     "The kit's own methods": kit_items.ITEMS | change_items.ITEMS,
 }
-ITEMS = {key: item for items in SECTIONS.values() for key, item in items.items()}
-ITEMS["examples"] = Item("picture", "Images with their true borders", kit_pictures.true_borders, "")
+
+# Notebook 01 shows this picture, but the report does not.
+ITEMS = {
+    "examples": Item(
+        "picture",
+        "Images with their true borders",
+        kit_pictures.true_borders,
+        "The true border is green.",
+        drawn_by="01_data",
+    )
+}
+for _items in SECTIONS.values():
+    ITEMS |= _items

@@ -4,7 +4,7 @@ from skinrepro.report import change_charts, change_tables
 from skinrepro.report.items import Item
 
 _REPEATS = "Not run. Give real pairs without growth as `-p repeats pairs.csv`."
-_GROWTH = "Not run: no lesion stayed inside its frame."
+_GROWTH = "Not run, or no lesion stayed inside its frame."
 
 # These close the section on Navarro et al.
 NAVARRO_ITEMS = {

@@ -1,7 +1,9 @@
 """The report's opening items: the claims, and all methods side by side."""
 
-from skinrepro.report import claims, kit_tables
-from skinrepro.report.items import Item
+from skinrepro.imaging.scores import THRESHOLD
+from skinrepro.report import claims, kit_tables, sources
+from skinrepro.report.items import ALL_FAMILIES, Item
+from skinrepro.report.vesal_claims import SCHEDULE_ALLOWANCE
 
 ITEMS = {
     "claims": Item(
@@ -9,15 +11,18 @@ ITEMS = {
         "The papers' claims",
         claims.claims,
         "A mean is reproduced if our 95% interval reaches it, and an advantage if its whole interval is above "
-        "zero. "
-        "After a short schedule, a network's claim counts as not reproduced only if the tuned variant also "
-        "misses it by over 0.05.",
+        "zero. If the run falls short of the paper's protocol, a network's claim counts as not reproduced only if "
+        f"the tuned variant also misses it by over {SCHEDULE_ALLOWANCE}. Epochs and inputs are set against the "
+        "`paper` profile's, in which SkinNet's epochs and the size of its crops are our choice.",
+        row_links=tuple(claim.evidence for claim in claims.CLAIMS),
     ),
     "all-methods": Item(
         "table",
         "All methods on the test images",
         kit_tables.all_methods,
-        "Means of per-image scores at the truth's size. TJI counts a JI under 0.65 as 0. two-stage-true-box is "
-        "given the answer's box, so it is no method for use.",
+        f"Means of per-image scores at the truth's size. TJI counts a JI under {THRESHOLD} as 0. two-stage-true-box "
+        "is given the answer's box, so it is no method for use.",
+        families=ALL_FAMILIES,
+        measured_on=sources.with_test_sets("segmentation"),
     ),
 }

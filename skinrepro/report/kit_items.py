@@ -1,37 +1,46 @@
 """The report's items on the kit's own segmenters."""
 
+from skinrepro.imaging.scores import THRESHOLD
 from skinrepro.report import kit_pictures, kit_tables
-from skinrepro.report.items import Item
+from skinrepro.report.items import ALL_FAMILIES, Item
 
 ITEMS = {
-    "shipped-masks": Item("picture", "The default model", kit_pictures.shipped_masks, "Truth green, model red."),
+    "shipped-masks": Item(
+        "picture",
+        "The default model",
+        kit_pictures.shipped_masks,
+        "Truth green, model red.",
+        drawn_by="08_shipped_model",
+    ),
     "by-lesion": Item(
         "table",
         "JI by kind of lesion",
         kit_tables.by_lesion,
         "Test images, by the lesion's share of the frame and by diagnosis.",
+        families=ALL_FAMILIES,
     ),
     "confidence": Item(
         "table",
         "Does the confidence predict poor masks?",
         kit_tables.confidence,
-        "Poor means a JI under 0.65. Neither method was trained on these images.",
+        f"Poor means a JI under {THRESHOLD}. None of these methods was trained on these images.",
+        reads=("held_out",),
     ),
     "plain-skin": Item(
         "table",
         "Skin without a lesion",
         kit_tables.plain_skin,
         "Each piece is a ninth of an image, clear of its true mask. It may hold freckles, hair, ink or a vignette. "
-        "Under a confidence of 0.85, the manual asks for a look at the overlay.",
-        "plain_skin",
-        "Not run. Notebook 08 makes it, from images with a corner clear of the lesion.",
+        f"Under a confidence of {kit_tables.TRUSTED_CONFIDENCE}, the manual asks for a look at the overlay.",
+        needs="plain_skin",
+        otherwise="Not run, or no image has a corner clear of its lesion.",
     ),
     "other-sizes": Item(
         "table",
         "The same lesion at other sizes",
         kit_tables.other_sizes,
         "Agreement is the Jaccard between the two masks of one image. A copy may include training images.",
-        "sizes",
-        "Not run. Give larger copies as `-p sharper FOLDER` or `-p originals FOLDER`.",
+        needs="sizes",
+        otherwise="Not run. Give larger copies as `-p sharper FOLDER` or `-p originals FOLDER`.",
     ),
 }

@@ -3,65 +3,77 @@
 import pandas as pd
 
 from skinrepro.data.manifests import published
-from skinrepro.report.cells import number, reported, with_interval
+from skinrepro.report.cells import BLANK, number, reported, with_interval
+from skinrepro.report.items import scored_methods
 from skinrepro.runs.results import Results
 
 
+def proposed_sets(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """One method's scores on the paper's two test sets: every image, and those whose lesion is wholly in view."""
+    return {"Proposed-1": rows, "Proposed-2": rows[~rows["touches_frame"]]}
+
+
+def _scores_row(name: str, rows: pd.DataFrame) -> dict[str, str]:
+    return {
+        "method": name,
+        "JI": with_interval(rows["JI"]),
+        "DC": number(rows["DC"].mean()),
+        "AC": number(rows["AC"].mean()),
+        "images": str(len(rows)),
+    }
+
+
 def segmentation(results: Results) -> pd.DataFrame:
-    names = published().query("item == 'navarro-table-1'")["row"].unique()
-    table = [
-        {"method": f"{name} (published)"}
-        | {m: number(reported("navarro-table-1", name, m)) for m in ("JI", "DC", "AC")}
-        for name in names
-    ]
+    """Table I: the published rows, every method of this paper's family, and the baselines that give them a scale."""
+    table = []
+    for name in published().query("item == 'navarro-table-1'")["row"].unique():
+        values = {metric: number(reported("navarro-table-1", name, metric)) for metric in ("JI", "DC", "AC")}
+        table.append({"method": f"{name} (published)", **values})
+
     scores = results.scores()
-    for method in ("lf-slic", "lf-slic-refined", "otsu", "threshold"):
-        rows = scores[scores["method"] == method]
-        parts = (
-            {", as Proposed-1": rows, ", as Proposed-2": rows[~rows["touches_frame"]]} if "lf" in method else {"": rows}
-        )
-        for label, part in parts.items():
-            row = {"method": method + label, "JI": with_interval(part["JI"]), "images": str(len(part))}
-            table.append(row | {metric: number(part[metric].mean()) for metric in ("DC", "AC")})
-    return pd.DataFrame(table).fillna("–")
+    for method in scored_methods(results, "navarro"):
+        for name, rows in proposed_sets(scores[scores["method"] == method]).items():
+            table.append(_scores_row(f"{method}, as {name}", rows))
+    for method in scored_methods(results, "baseline"):
+        table.append(_scores_row(method, scores[scores["method"] == method]))
+    return pd.DataFrame(table).fillna(BLANK)
 
 
 def ablation(results: Results) -> pd.DataFrame:
+    """Each variant of LF-SLIC at each resolution, with its paired difference from LF-SLIC itself."""
     table = []
     for resolution, rows in results["ablation"].groupby("resolution"):
-        wide = rows.pivot_table(index="image_id", columns="variant", values="JI")
+        jaccards = rows.pivot_table(index="image_id", columns="variant", values="JI")
         for variant, own in rows.groupby("variant", sort=False):
-            row = {
-                "long side": resolution,
-                "variant": variant,
-                "superpixels": number(own["superpixels"].mean(), 0),
-            }
-            row |= {name.replace("_", " "): number(own[name].mean()) for name in ("boundary_recall", "best_JI", "JI")}
+            difference = jaccards[variant] - jaccards["LF-SLIC"]
             table.append(
-                row
-                | {
-                    "JI − LF-SLIC's": with_interval(wide[variant] - wide["LF-SLIC"], "+")
-                    if variant != "LF-SLIC"
-                    else "–"
+                {
+                    "long side": resolution,
+                    "variant": variant,
+                    "superpixels": number(own["superpixels"].mean(), 0),
+                    "boundary recall": number(own["boundary_recall"].mean()),
+                    "best JI": number(own["best_JI"].mean()),
+                    "JI": number(own["JI"].mean()),
+                    "JI − LF-SLIC's": BLANK if variant == "LF-SLIC" else with_interval(difference, "+"),
                 }
             )
     return pd.DataFrame(table)
 
 
 def precision_recall(results: Results) -> pd.DataFrame:
-    """Per image. Precision is undefined without a match; an image with no feature has a recall of 0."""
+    """The table `matching`, with each image's precision and recall.
+
+    Precision is undefined (NaN) without a match. An image without a feature has a recall of 0.
+    """
     rows = results["matching"]
-    return rows.assign(
-        precision=rows["TP"] / (rows["TP"] + rows["FP"]),
-        recall=(rows["TP"] / (rows["TP"] + rows["FN"])).fillna(0),
-    )
+    precision = rows["TP"] / (rows["TP"] + rows["FP"])
+    recall = rows["TP"] / (rows["TP"] + rows["FN"])
+    return rows.assign(precision=precision, recall=recall.fillna(0))
 
 
 def matching(results: Results) -> pd.DataFrame:
-    means = (
-        precision_recall(results)
-        .groupby(["images", "distortion", "features"], sort=False)[["precision", "recall"]]
-        .mean()
-    )
+    """The values of Fig. 8, with a column for each kind of feature."""
+    groups = precision_recall(results).groupby(["images", "distortion", "features"], sort=False)
+    means = groups[["precision", "recall"]].mean()
     cells = means["precision"].map(number) + " / " + means["recall"].map(number)
     return cells.unstack(sort=False).reset_index()

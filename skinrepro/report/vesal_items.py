@@ -1,6 +1,6 @@
 """The report's items on Vesal et al., under the paper's own numbers."""
 
-from skinrepro.report import charts, vesal_pictures, vesal_tables
+from skinrepro.report import sources, vesal_charts, vesal_pictures, vesal_tables
 from skinrepro.report.items import Item
 
 ITEMS = {
@@ -9,30 +9,38 @@ ITEMS = {
         "Vesal Fig. 1: the detector",
         vesal_pictures.architecture,
         "Shapes from the model with the paper's settings.",
+        drawn_by="02_detector",
+        measured_on=lambda results: sources.NO_DATA,
     ),
     "vesal-fig-2": Item(
         "picture",
         "Vesal Fig. 2: detections",
         vesal_pictures.detections,
         "True box green, detected box red; the detector as published.",
+        drawn_by="02_detector",
     ),
     "vesal-fig-3": Item(
         "picture",
         "Vesal Fig. 3: small to large lesions",
         vesal_pictures.two_stage_masks,
         "Box blue, truth green, two-stage red, SkinNet alone yellow, with each one's JI.",
+        drawn_by="04_two_stage",
     ),
     "vesal-table-1": Item(
         "table",
         "Vesal Table 1: images",
         vesal_tables.images_per_split,
         "PH2 may not be redistributed. Give your copy as `-p ph2 FOLDER`.",
+        reads=("data",),
+        measured_on=sources.with_test_sets("segmentation"),
     ),
     "vesal-table-2": Item(
         "table",
         "Vesal Table 2: segmentation",
         vesal_tables.segmentation,
         "With several folds, ± is their standard deviation. Where there is no box, the whole image is segmented.",
+        families=("vesal",),
+        measured_on=sources.with_test_sets("segmentation"),
     ),
     "schedules": Item(
         "table",
@@ -40,28 +48,34 @@ ITEMS = {
         vesal_tables.schedules,
         "Validation is the box IoU for a detector and the JI otherwise; crop networks are given the true box "
         "there. Minutes are wall time, whatever else the machine was doing.",
+        reads=("training",),
     ),
-    "learning-curves": Item("chart", "Learning curves", charts.learning_curves, "The last epoch is the one kept."),
+    "learning-curves": Item(
+        "chart", "Learning curves", vesal_charts.learning_curves, "The last epoch is the one kept.", reads=("training",)
+    ),
     "vesal-detection": Item(
         "table",
         "Vesal, in the text: detection accuracy",
         vesal_tables.detection,
         "The paper does not define its accuracy, so both readings are given. The classifier is trained to call "
         "an IoU of 0.5 a lesion.",
+        reads=("detections",),
+        measured_on=sources.with_test_sets("detections"),
     ),
     "vesal-detection-curve": Item(
         "chart",
         "Detection accuracy against the threshold",
-        charts.detection_accuracy,
+        vesal_charts.detection_accuracy,
         "The star is the paper's test figure.",
+        reads=("detections",),
     ),
     "vesal-depth": Item(
         "table",
         "Vesal, in the text: depth of the base network",
         vesal_tables.depth,
         "The paper's 87 layers end at stage 3.",
-        "depth",
-        "Not run. `-p depths 2,3,4` trains a detector for each depth.",
+        needs="depth",
+        otherwise="Not run. `-p depths 2,3,4` trains a detector for each depth.",
     ),
     "box-quality": Item(
         "table",
@@ -69,17 +83,20 @@ ITEMS = {
         vesal_tables.box_quality,
         "Mean JI of the crop-trained SkinNets, given ever worse boxes. Scoring inside the box forgives whatever "
         "the box missed.",
+        reads=("box_study",),
     ),
     "box-quality-curve": Item(
         "chart",
         "JI against the quality of the box",
-        charts.box_quality,
+        vesal_charts.box_quality,
         "Filled points are the true box and shaken copies of it.",
+        reads=("box_study",),
     ),
     "two-stage-gain": Item(
         "table",
         "What detection adds",
         vesal_tables.two_stage_gain,
         "Paired differences in JI with 95% intervals, by the lesion's share of the frame and by diagnosis.",
+        families=("vesal",),
     ),
 }

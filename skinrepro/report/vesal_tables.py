@@ -3,104 +3,147 @@
 import numpy as np
 import pandas as pd
 
+from skinrepro.data.catalogue import title_of
 from skinrepro.imaging.scores import NAMES
-from skinrepro.report.cells import NOT_AVAILABLE, SIZES, number, percent, reported, size_class, with_interval
+from skinrepro.methods import METHODS
+from skinrepro.report.cells import (
+    BLANK,
+    NOT_AVAILABLE,
+    groups_of,
+    interval_of,
+    number,
+    percent,
+    reported,
+    with_interval,
+)
+from skinrepro.report.items import scored_methods
+from skinrepro.report.sources import further_test_sets
 from skinrepro.runs.results import Results
 
-METHODS = ("skinnet", "two-stage", "skinnet-tuned", "two-stage-tuned", "two-stage-true-box")
-NO_PH2 = "needs PH2"
+TRUE_BOX = "two-stage-true-box"  # scored like a method, but not registered: it is given the answer's box
+PAPERS_TEST_SET = "ph2"  # the paper reports on it, so its row and column stand even when it was not given
+PAPERS_OVERLAP = 0.9  # the IoU at which the paper gives its detection accuracy
+TRAINED_OVERLAP = 0.5  # the IoU from which the classifier is taught to say "lesion"
+_SPLITS = ["train", "validation", "test"]
+_COMPARISONS = (("two-stage", "skinnet"), ("two-stage-tuned", "skinnet-tuned"), (TRUE_BOX, "two-stage"))
+
+
+def _test_sets(results: Results) -> list[str]:
+    others = [name for name in further_test_sets(results) if name != PAPERS_TEST_SET]
+    return [PAPERS_TEST_SET, *others]
 
 
 def images_per_split(results: Results) -> pd.DataFrame:
-    splits, own = ["train", "validation", "test"], results["data"].iloc[0]
-    rows = [
-        [f"{name} (published)", *(number(reported("vesal-table-1", name, s), 0) for s in splits)]
-        for name in ("ISIC 2017", "PH2")
-    ]
-    ph2 = results.scores("ph2")["image_id"].nunique() if "segmentation" in results else 0
-    rows += [[f"{own['dataset']} (this run)", *own[splits]], ["PH2 (this run)", "–", "–", str(ph2 or NO_PH2)]]
-    return pd.DataFrame(rows, columns=["dataset", *splits])
+    """Table 1: the images in each split, as published and in this run."""
+    table = []
+    for name in ("ISIC 2017", "PH2"):
+        counts = [number(reported("vesal-table-1", name, split), 0) for split in _SPLITS]
+        table.append([f"{name} (published)", *counts])
+    own = results["data"].iloc[0]
+    table.append([f"{own['dataset']} (this run)", *own[_SPLITS]])
+
+    scored = further_test_sets(results)
+    for name in _test_sets(results):
+        title = title_of(name)
+        if name in scored:
+            count = str(results.scores(name)["image_id"].nunique())
+        else:
+            count = "not scored yet" if name in results.record.get("test_sets", {}) else f"needs {title}"
+        table.append([f"{title} (this run)", BLANK, BLANK, count])
+    return pd.DataFrame(table, columns=["dataset", *_SPLITS])
 
 
-def _published_cell(row: str, metric: str) -> str:
-    exact, above = (reported("vesal-table-2", row, name) for name in (metric, f"{metric} above"))
-    return f"{exact:g}" if exact > 0 else f"> {above:g}" if above > 0 else NOT_AVAILABLE
+def _published_cell(name: str, metric: str) -> str:
+    """For some scores, our source gives only a bound."""
+    exact = reported("vesal-table-2", name, metric)
+    if not np.isnan(exact):
+        return f"{exact:g}"
+    bound = reported("vesal-table-2", name, f"{metric} above")
+    return NOT_AVAILABLE if np.isnan(bound) else f"> {bound:g}"
 
 
 def _over_folds(rows: pd.DataFrame, metric: str) -> str:
+    """The mean of the folds' means and, if there are several, their standard deviation."""
     folds = rows.groupby("fold")[metric].mean()
-    return number(folds.mean()) + (f" ± {folds.std():.3f}" if len(folds) > 1 else "")
+    return f"{folds.mean():.3f} ± {folds.std():.3f}" if len(folds) > 1 else number(folds.mean())
+
+
+def _has_detector(method: str) -> bool:
+    return method in METHODS and any(network.startswith("detector") for network in METHODS[method].networks)
 
 
 def segmentation(results: Results) -> pd.DataFrame:
-    table = [
-        {
-            "method": f"{name} (published)",
-            **{m: _published_cell(name, m) for m in NAMES},
-            "JI interval": "–",
-            "no box": "–",
-            "JI on PH2": NOT_AVAILABLE,
-        }
-        for name in ("SkinNet", "Faster-RCNN+SkinNet")
-    ]
+    """Table 2: the five scores of every method of this paper's family, on each test set."""
+    table = []
+    for name in ("SkinNet", "Faster-RCNN+SkinNet"):
+        row = {"method": f"{name} (published)"}
+        row |= {metric: _published_cell(name, metric) for metric in NAMES}
+        table.append(row | {"JI interval": BLANK, "no box": BLANK})
+
     everything = results["segmentation"]
-    for method in METHODS:
-        own, ph2 = (
-            everything[(everything["method"] == method) & (everything["dataset"] == d)]
-            for d in (results.record["dataset"], "ph2")
-        )
-        row = {"method": method, **{metric: _over_folds(own, metric) for metric in NAMES}}
-        row["JI interval"] = with_interval(own.groupby("image_id")["JI"].mean()).partition(" ")[2].strip("()")
-        row["no box"] = (
-            f"{int(own['no_box'].sum())} of {len(own)}" if method in ("two-stage", "two-stage-tuned") else "–"
-        )
-        row["JI on PH2"] = _over_folds(ph2, "JI") if len(ph2) else NO_PH2
-        table.append(row | {f"{m} on PH2": _over_folds(ph2, m) for m in NAMES if len(ph2)})
+    test_sets = _test_sets(results)
+    for method in [*scored_methods(results, "vesal"), TRUE_BOX]:
+        rows = everything[everything["method"] == method]
+        own = rows[rows["dataset"] == results.record["dataset"]]
+        row = {"method": method}
+        row |= {metric: _over_folds(own, metric) for metric in NAMES}
+        row["JI interval"] = interval_of(own.groupby("image_id")["JI"].mean())
+        row["no box"] = f"{int(own['no_box'].sum())} of {len(own)}" if _has_detector(method) else BLANK
+        for name in test_sets:
+            title = title_of(name)
+            theirs = rows[rows["dataset"] == name]
+            row[f"JI on {title}"] = f"needs {title}"
+            if len(theirs):
+                row |= {f"{metric} on {title}": _over_folds(theirs, metric) for metric in NAMES}
+        table.append(row)
     return pd.DataFrame(table).fillna(NOT_AVAILABLE)
 
 
 def classifier_accuracy(rows: pd.DataFrame, threshold: float) -> pd.Series:
-    """For each image, the share of proposals that the RCNN calls right, if a lesion is one of IoU ≥ threshold."""
+    """For each image, the share of its proposals that the RCNN calls right.
 
-    def share(ious: object, scores: object) -> float:
-        iou, score = (np.array(str(text).split(), float) for text in (ious, scores))
-        return float(((iou >= threshold) == (score >= 0.5)).mean())
-
-    return pd.Series(list(map(share, rows["proposal_ious"], rows["proposal_scores"])), rows["image_id"])
+    Args:
+        rows: Rows of the table `detections`, which lists each image's proposals as space-separated numbers.
+        threshold: The IoU with the true box from which a proposal counts as a lesion.
+    """
+    shares = []
+    for ious, scores in zip(rows["proposal_ious"], rows["proposal_scores"], strict=True):
+        is_lesion = np.array(str(ious).split(), float) >= threshold
+        called_lesion = np.array(str(scores).split(), float) >= 0.5
+        shares.append((is_lesion == called_lesion).mean())
+    return pd.Series(shares, rows["image_id"], dtype=float)
 
 
 def detection(results: Results) -> pd.DataFrame:
-    table = [
-        {
-            "detector": "published",
-            "images": images,
-            "boxes with IoU ≥ 0.9": value,
-            "classifier right at 0.9": value,
-        }
-        for name, images in (("validation", "20% of training"), ("test", "10% of training"))
-        for value in [percent(reported("vesal-detection", name, "accuracy")) + " (reading unknown)"]
-    ]
+    """The detection accuracy of section 2, read as the share of good boxes and as the classifier's accuracy."""
+    table = []
+    for split, images in (("validation", "20% of training"), ("test", "10% of training")):
+        value = f"{percent(reported('vesal-detection', split, 'accuracy'))} (reading unknown)"
+        row = {"detector": "published", "images": images}
+        row[f"boxes with IoU ≥ {PAPERS_OVERLAP}"] = value
+        row[f"classifier right at {PAPERS_OVERLAP}"] = value
+        table.append(row)
+
     for (detector, dataset, split), rows in results["detections"].groupby(["detector", "dataset", "split"]):
-        row = {
-            "detector": detector,
-            "images": f"{dataset} {split}",
-            "mean IoU": with_interval(rows.groupby("image_id")["iou"].mean()),
-        }
-        for threshold in (0.9, 0.5):
+        row = {"detector": detector, "images": f"{dataset} {split}"}
+        row["mean IoU"] = with_interval(rows.groupby("image_id")["iou"].mean())
+        for threshold in (PAPERS_OVERLAP, TRAINED_OVERLAP):
             row[f"boxes with IoU ≥ {threshold}"] = percent((rows["iou"] >= threshold).mean())
             row[f"classifier right at {threshold}"] = percent(classifier_accuracy(rows, threshold).mean())
         table.append(row)
-    return pd.DataFrame(table).fillna("–")
+    return pd.DataFrame(table).fillna(BLANK)
 
 
 def depth(results: Results) -> pd.DataFrame:
-    groups = results["depth"].groupby(["base_stages", "epochs"])["iou"]
-    return groups.agg(with_interval).rename("box IoU on validation").reset_index()
+    """The box IoU for each depth of the base network."""
+    overlaps = results["depth"].groupby(["base_stages", "epochs"])["iou"]
+    return overlaps.agg(with_interval).rename("box IoU on validation").reset_index()
 
 
 def schedules(results: Results) -> pd.DataFrame:
-    last = results["training"].groupby(["network", "fold"]).last()
-    table = last.groupby("network").agg(
+    """How each network was trained, from its last epoch. Minutes and scores are means over the folds."""
+    last_epochs = results["training"].groupby(["network", "fold"]).last()
+    table = last_epochs.groupby("network").agg(
         backbone=("backbone", "first"),
         input=("input", "first"),
         images=("images", "first"),
@@ -114,40 +157,37 @@ def schedules(results: Results) -> pd.DataFrame:
 
 
 def box_quality(results: Results) -> pd.DataFrame:
+    """The mean JI of both crop-trained SkinNets, for each kind of box that they were given."""
     table = []
     for kind, rows in results["box_study"].groupby("box", sort=False):
-        plain, tuned = (rows[rows["network"] == name] for name in ("skinnet-crops", "skinnet-crops-tuned"))
-        columns = {"box IoU": plain["iou"], "ellipse in the box": plain["JI_ellipse"], "SkinNet": plain["JI"]}
-        columns |= {
-            "SkinNet, scored in the box": plain["JI_in_box"],
-            "tuned": tuned["JI"],
-            "tuned, scored in the box": tuned["JI_in_box"],
-        }
-        table.append({"box": kind} | {name: number(values.mean()) for name, values in columns.items()})
+        plain = rows[rows["network"] == "skinnet-crops"]
+        tuned = rows[rows["network"] == "skinnet-crops-tuned"]
+        table.append(
+            {
+                "box": kind,
+                "box IoU": number(plain["iou"].mean()),
+                "ellipse in the box": number(plain["JI_ellipse"].mean()),
+                "SkinNet": number(plain["JI"].mean()),
+                "SkinNet, scored in the box": number(plain["JI_in_box"].mean()),
+                "tuned": number(tuned["JI"].mean()),
+                "tuned, scored in the box": number(tuned["JI_in_box"].mean()),
+            }
+        )
     return pd.DataFrame(table)
 
 
-def groups_of(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """All the rows; then split by lesion size, and by diagnosis where it is known."""
-    sizes, known = size_class(rows["lesion_share"]), rows[rows["diagnosis"] != "unknown"]
-    groups = {"all": rows} | {name: rows[sizes == name] for name in SIZES} | dict(list(known.groupby("diagnosis")))
-    return {name: group for name, group in groups.items() if len(group)}
-
-
 def gain(rows: pd.DataFrame, method: str, over: str) -> pd.Series:
-    """The paired difference in Jaccard, image by image."""
-    wide = rows.pivot(index="image_id", columns="method", values="JI")
-    return wide[method] - wide[over]
+    """The JI of `method` less that of `over`, for each image in `rows`, which come from `Results.scores`."""
+    by_method = rows.pivot(index="image_id", columns="method", values="JI").reindex(columns=[method, over])
+    return by_method[method] - by_method[over]
 
 
 def two_stage_gain(results: Results) -> pd.DataFrame:
-    pairs = (
-        ("two-stage", "skinnet"),
-        ("two-stage-tuned", "skinnet-tuned"),
-        ("two-stage-true-box", "two-stage"),
-    )
-    return pd.DataFrame(
-        {"lesions": name, "images": rows["image_id"].nunique()}
-        | {f"{a} − {b}": with_interval(gain(rows, a, b), "+") for a, b in pairs}
-        for name, rows in groups_of(results.scores()).items()
-    )
+    """What detecting first adds to the JI, and what a perfect detector would add, for each group of lesions."""
+    table = []
+    for name, rows in groups_of(results.scores()).items():
+        row = {"lesions": name, "images": rows["image_id"].nunique()}
+        for method, over in _COMPARISONS:
+            row[f"{method} − {over}"] = with_interval(gain(rows, method, over), "+")
+        table.append(row)
+    return pd.DataFrame(table)

@@ -1,0 +1,99 @@
+"""Say what an item was measured on. Some use images or pairs that were given to the run beside its own."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import pandas as pd
+
+from skinrepro.change.visit import WORKING_SIDE
+from skinrepro.data.catalogue import title_of
+from skinrepro.imaging.decoding import LONG_SIDE
+from skinrepro.runs.results import Results
+
+# For tables with an `images` column: what was done to those images, and the long side at which it was done.
+_STUDIES = {"growth": ("Simulated growth on", WORKING_SIDE), "plain_skin": ("Corners of", LONG_SIDE)}
+_OWN_IMAGES = "validation"  # what that column says if the run's own images were used
+
+
+@dataclass(frozen=True)
+class Source:
+    """The data behind a table or figure.
+
+    Attributes:
+        caption: A phrase that names them.
+        label: What a heading must add about them.
+    """
+
+    caption: str
+    label: Literal["", "synthetic", "partly synthetic"] = ""
+
+
+NO_DATA = Source("")
+RECORDED_PICTURES = Source("SYNTHETIC phantoms, with the recorded run's methods", "synthetic")
+
+
+def own_images(results: Results) -> Source:
+    """The run's own dataset."""
+    return Source(results.caption, "synthetic" if results.record["synthetic"] else "")
+
+
+def _source(caption: str, rows: pd.DataFrame) -> Source:
+    """The caption, marked as synthetic if the rows are."""
+    synthetic = rows["synthetic"].eq(True) if "synthetic" in rows else pd.Series([False])
+    if not synthetic.any():
+        return Source(caption)
+    if synthetic.all():
+        return Source(caption if "SYNTHETIC" in caption else f"{caption}; SYNTHETIC", "synthetic")
+    return Source(caption if "SYNTHETIC" in caption else f"{caption}; partly SYNTHETIC", "partly synthetic")
+
+
+def source_of(results: Results, table: str) -> Source:
+    """What one table of results was measured on, judging by its columns."""
+    rows = results[table]
+    if "before" in rows:
+        pairs = _source(f"Pairs given to the run, at up to {WORKING_SIDE} px", rows)
+        return pairs if pairs.label else Source(f"Real pairs given to the run, at up to {WORKING_SIDE} px")
+    if "copy" in rows:
+        return _source("The copies named, each at its own size", rows)
+    if "images" not in rows:
+        return own_images(results)
+
+    study, long_side = _STUDIES.get(table, ("Measured on", WORKING_SIDE))
+    folders = [folder for folder in rows["images"].astype(str).unique() if folder != _OWN_IMAGES]
+    if not folders:
+        return _source(f"{study} {results.caption}", rows)
+    names = re.sub(r"[^\w ,.-]|_", " ", ", ".join(folders))  # the caption also goes into Markdown and LaTeX
+    return _source(f"{study} {names}, at up to {long_side} px", rows)
+
+
+def further_test_sets(results: Results, table: str = "segmentation") -> list[str]:
+    """The names of the datasets, other than the run's own, that have rows in a table."""
+    if table not in results:
+        return []
+    return [name for name in results[table]["dataset"].unique() if name != results.record["dataset"]]
+
+
+def with_test_sets(table: str) -> Callable[[Results], Source]:
+    """For an item that shows the further test sets in `table` beside the run's own images."""
+
+    def describe(results: Results) -> Source:
+        titles = [title_of(name) for name in further_test_sets(results, table)]
+        if not titles:
+            return own_images(results)
+        return _source(f"{results.caption}; also {' and '.join(titles)}", results[table])
+
+    return describe
+
+
+def with_sharper_copy(table: str, column: str) -> Callable[[Results], Source]:
+    """For an item that may show a sharper copy beside the run's own images. `column` tells their rows apart."""
+
+    def describe(results: Results) -> Source:
+        rows = results[table]
+        if rows[column].nunique() == 1:
+            return _source(results.caption, rows)
+        return _source(f"{results.caption}; also the sharper images given to the run", rows)
+
+    return describe

@@ -1,0 +1,107 @@
+"""The claims of Vesal et al. A run that falls short of the paper's protocol is given the benefit of the doubt."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+
+from skinrepro.methods import METHODS
+from skinrepro.report import protocol
+from skinrepro.report.cells import NOT_AVAILABLE, number, reported, with_interval
+from skinrepro.report.verdicts import NO, UNTESTED, Claim, Finding, beats, verdict
+from skinrepro.report.vesal_tables import PAPERS_OVERLAP, PAPERS_TEST_SET, classifier_accuracy, gain
+from skinrepro.runs.results import Results
+
+SCHEDULE_ALLOWANCE = 0.05  # a gap in score that the paper's full schedule and resolution might still close
+
+
+def differences_for(results: Results, *methods: str) -> list[str]:
+    """How the data, folds and training behind these methods' scores differ from the paper's."""
+    networks = [network for method in methods for network in METHODS[method].networks]
+    return [
+        *protocol.fold_differences(results, methods),
+        *protocol.data_differences(results),
+        *protocol.training_differences(results, networks),
+    ]
+
+
+def _mean_score(method: str, metric: str, claimed: float, results: Results) -> Finding:
+    scores = results.scores()
+    plain = scores[scores["method"] == method][metric]
+    tuned = scores[scores["method"] == f"{method}-tuned"][metric]
+    differences = differences_for(results, method)
+
+    outcome = verdict(plain, claimed)
+    # A short schedule is no fault of the recipe, so the claim only fails if the tuned variant is far off too.
+    if outcome == NO and differences and verdict(tuned, claimed, SCHEDULE_ALLOWANCE) != NO:
+        outcome = UNTESTED
+    return Finding(f"{with_interval(plain)}; tuned {with_interval(tuned)}", protocol.in_words(differences), outcome)
+
+
+def _gain_from_detecting(results: Results) -> Finding:
+    scores = results.scores()
+    plain = gain(scores, "two-stage", over="skinnet")
+    tuned = gain(scores, "two-stage-tuned", over="skinnet-tuned")
+    differences = differences_for(results, "two-stage", "skinnet")
+
+    outcome = beats(plain)
+    if differences and beats(tuned) != outcome:
+        outcome = UNTESTED
+    ours = f"{with_interval(plain, '+')}; tuned {with_interval(tuned, '+')}"
+    return Finding(ours, protocol.in_words(differences), outcome)
+
+
+def _on_ph2(results: Results) -> Finding:
+    rows = results.scores(PAPERS_TEST_SET).query("method == 'two-stage'")
+    return Finding(with_interval(rows["JI"]), "we have no source for its PH2 scores", UNTESTED)
+
+
+def _good_boxes(rows: pd.DataFrame) -> pd.Series:
+    return (rows["iou"] >= PAPERS_OVERLAP).astype(float)
+
+
+def _right_calls(rows: pd.DataFrame) -> pd.Series:
+    return classifier_accuracy(rows, PAPERS_OVERLAP)
+
+
+def _detection(reading: Callable[[pd.DataFrame], pd.Series], claimed: float, results: Results) -> Finding:
+    """Judged on the paper's own split if the run made it, and otherwise by the better detector on the test set."""
+    rows = results["detections"]
+    differences = [*protocol.data_differences(results), *protocol.training_differences(results, ["detector"])]
+    papers_split = rows[rows["split"] == "10% of training"]
+    if len(papers_split):
+        best = reading(papers_split)
+        ours = with_interval(best)
+    else:
+        differences.insert(0, "the official test set, not 10% of the training set")
+        tested = rows[(rows["split"] == "test") & (rows["dataset"] == results.record["dataset"])]
+        plain = reading(tested[tested["detector"] == "detector"])
+        tuned = reading(tested[tested["detector"] == "detector-tuned"])
+        best = tuned if tuned.mean() > plain.mean() else plain
+        ours = f"{with_interval(plain)}; tuned {with_interval(tuned)}"
+    allowance = SCHEDULE_ALLOWANCE if differences else 0.0
+    return Finding(ours, protocol.in_words(differences), verdict(best, claimed, allowance))
+
+
+def _score_claim(name: str, method: str, metric: str) -> Claim:
+    claimed = reported("vesal-table-2", name, metric)
+    judge = partial(_mean_score, method, metric, claimed)
+    return Claim(f"Vesal: {name}, {metric}", number(claimed), "vesal-table-2", judge)
+
+
+def _detection_claim(name: str, reading: Callable[[pd.DataFrame], pd.Series]) -> Claim:
+    claimed = reported("vesal-detection", "test", "accuracy")
+    text = f"Vesal: detection at an overlap of {PAPERS_OVERLAP}, as {name}"
+    return Claim(text, number(claimed), "vesal-detection", partial(_detection, reading, claimed))
+
+
+_CLAIMED_GAIN = reported("vesal-table-2", "Faster-RCNN+SkinNet", "JI") - reported("vesal-table-2", "SkinNet", "JI")
+CLAIMS = (
+    _score_claim("Faster-RCNN+SkinNet", "two-stage", "JI"),
+    _score_claim("Faster-RCNN+SkinNet", "two-stage", "DC"),
+    _score_claim("SkinNet", "skinnet", "JI"),
+    Claim("Vesal: detecting first raises the JI", f"{_CLAIMED_GAIN:+.3f}", "two-stage-gain", _gain_from_detecting),
+    Claim("Vesal: it carries over to PH2", NOT_AVAILABLE, "vesal-table-2", _on_ph2),
+    _detection_claim("share of boxes", _good_boxes),
+    _detection_claim("classifier's accuracy", _right_calls),
+)

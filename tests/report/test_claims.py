@@ -1,0 +1,65 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from skinrepro.report import vesal_claims
+from skinrepro.report.claims import finding_on
+from skinrepro.report.verdicts import NO, UNTESTED, YES, beats, verdict
+from skinrepro.runs.profiles import PROFILES
+from skinrepro.runs.results import Results
+
+
+@pytest.mark.parametrize(("claimed", "expected"), [(0.6, YES), (0.705, YES), (0.74, UNTESTED), (0.8, NO)])
+def test_a_mean_is_reproduced_if_its_interval_reaches_it(claimed, expected):
+    assert verdict(pd.Series(np.linspace(0.5, 0.9, 400)), claimed, allowance=0.05) == expected
+
+
+def test_an_advantage_needs_its_whole_interval():
+    spread = pd.Series(np.linspace(-0.1, 0.1, 100))
+    assert [beats(spread + shift) for shift in (0.005, 0.05)] == [NO, YES]
+
+
+@pytest.fixture
+def full(folder_with):
+    """The paper's whole protocol, in which the two-stage JI misses the claim by less than the allowance."""
+    folder = folder_with("segmentation", profile="paper", folds=5, image_size="767×576 to 6748×4499")
+    scores = folder["segmentation"].groupby("method").head(20).assign(JI=0.86)
+    folder["segmentation"] = pd.concat(scores.assign(fold=fold) for fold in range(5))
+    folder["training"] = pd.DataFrame(
+        {"network": name, "fold": fold, "input": "{}×{}".format(*settings.size), "backbone": "none", "epoch": 100}
+        for name, settings in PROFILES["paper"].networks.items()
+        for fold in range(5)
+    )
+    return folder
+
+
+def two_stage_finding(folder):
+    return finding_on(vesal_claims.CLAIMS[0], Results(folder.path))
+
+
+def test_the_full_protocol_gets_no_allowance(full):
+    assert two_stage_finding(full)[1:] == ("none known", NO)
+
+
+@pytest.mark.parametrize(
+    ("table", "cut", "words"),
+    [
+        ("segmentation", lambda rows: rows.query("fold == 0"), "1 of 5 folds"),
+        ("data", lambda rows: rows.assign(train=600), "600 of 2000 training images"),
+        ("training", lambda rows: rows.assign(epoch=3), "detector: 3 of 100 epochs"),
+        ("training", lambda rows: rows.assign(input="256×256"), "detector: input 256×256 for 512×512"),
+        ("training", lambda rows: rows.query("network != 'detector'"), "detector: no record of the training"),
+    ],
+)
+def test_a_cut_paper_run_says_how_it_was_cut(full, table, cut, words):
+    full[table] = cut(full[table])
+    finding = two_stage_finding(full)
+    assert words in finding.differences
+    assert finding.verdict == UNTESTED
+
+
+def test_only_a_reproduction_gives_a_verdict(full):
+    full["segmentation"] = full["segmentation"].assign(JI=0.95)
+    assert two_stage_finding(full).verdict == YES
+    full["data"] = full["data"].assign(test=20)
+    assert two_stage_finding(full).verdict == UNTESTED
