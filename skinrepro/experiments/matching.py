@@ -1,5 +1,7 @@
-"""Navarro's Fig. 8: how well SP-SIFT, SIFT and SURF match an image to a distorted copy of it."""
+"""Navarro's section IV-B and Fig. 8: how well SP-SIFT, SIFT and SURF match an image to a distorted copy of it."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,29 +15,49 @@ from skinrepro.sp_sift.distortions import KINDS, distort
 from skinrepro.sp_sift.features import DESCRIBERS
 from skinrepro.sp_sift.matching import judge
 
-
-def _match_one(number: int, sample: Sample, seed: int) -> list[dict[str, Any]]:
-    image, kind, rows = picture(sample, 1024), KINDS[number % len(KINDS)], []
-    distorted, transform = distort(image, kind, 100_000 * seed + number)
-    for name, describe in DESCRIBERS.items():
-        _, correct, unmatched = judge(describe(image), describe(distorted), transform, size_of(image))
-        counts = {"TP": int(correct.sum()), "FP": int((~correct).sum()), "FN": unmatched}
-        rows.append({"features": name, "distortion": kind, "image_id": sample.id, **counts})
-    return rows
+LONG_SIDE = 1024  # larger images are reduced to this
+_SEEDS_PER_RUN = 100_000  # more than any set has images, so that runs with different seeds share no distortion
 
 
 def matching_experiment(run: Run, sharper: str = "") -> pd.DataFrame:
-    """As in the paper, each image gets one of the four distortions. Images are used at up to 1024 px."""
-    sets = {f"test, {run.record['image_size']}": run.dataset.split("test")}
-    if sharper:
-        samples = spread_out(checked_dataset(sharper).samples, run.profile.study_images)
-        sets["sharper copy, {}×{}".format(*size_of(picture(samples[0], 1024)))] = samples
-    rows = pd.concat(
-        labelled(
-            rows_of(lambda job: _match_one(job[0], job[1], run.record["seed"]), list(enumerate(samples)), "matching"),
-            images=name,
-        )
-        for name, samples in sets.items()
-    )
+    """Distort each image in one of the four ways, as the paper does, and judge each kind of feature's matches.
+
+    Args:
+        run: Its test images are used.
+        sharper: A dataset folder with larger images, some of which are used as well.
+
+    Returns:
+        The counts TP, FP and FN for each image and kind of feature. They are also stored, as "matching".
+    """
+    large = spread_out(checked_dataset(sharper).samples, run.profile.study_images) if sharper else []
+    seed = run.record["seed"]
+
+    own_rows = _match_all(run.dataset.split("test"), seed, name=f"test, {run.record['image_size']}")
+    parts = [own_rows.assign(synthetic=run.record["synthetic"])]
+    if large:
+        width, height = size_of(picture(large[0], LONG_SIDE))
+        large_rows = _match_all(large, seed, name=f"sharper copy, {width}×{height}")
+        parts.append(large_rows.assign(synthetic=False))
+    rows = pd.concat(parts)
     run.write("matching", rows)
+    return rows
+
+
+def _match_all(samples: Sequence[Sample], seed: int, name: str) -> pd.DataFrame:
+    rows = rows_of(partial(_match_one, seed=seed), list(enumerate(samples)), "matching")
+    return labelled(rows, images=name)
+
+
+def _match_one(numbered: tuple[int, Sample], seed: int) -> list[dict[str, Any]]:
+    """One image's rows. The images take the kinds of distortion in turn."""
+    number, sample = numbered
+    image = picture(sample, LONG_SIDE)
+    kind = KINDS[number % len(KINDS)]
+    distorted, transform = distort(image, kind, seed=_SEEDS_PER_RUN * seed + number)
+
+    rows = []
+    for name, describe in DESCRIBERS.items():
+        judged = judge(describe(image), describe(distorted), transform, size_of(image))
+        counts = {"TP": int(judged.correct.sum()), "FP": int((~judged.correct).sum()), "FN": judged.unmatched}
+        rows.append({"features": name, "distortion": kind, "image_id": sample.id, **counts})
     return rows
