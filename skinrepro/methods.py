@@ -98,7 +98,9 @@ _ENTRIES = (
         name="lf-slic-refined",
         summary="LF-SLIC with our additions",
         family="navarro",
-        function="skinrepro.superpixels.refined.voting:refined_outline",
+        function="skinrepro.superpixels.refined.voting:refined_segmenter",
+        networks=("lf-slic-refined",),
+        shipped=("lf-slic-refined.safetensors",),
     ),
     Method(
         name="otsu",

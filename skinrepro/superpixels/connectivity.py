@@ -1,90 +1,133 @@
-"""SLIC's last step: make every superpixel one connected piece."""
+"""SLIC's last step (Achanta et al., 2012): make every superpixel one connected piece.
+
+The work is done on runs, the stretches of one label within a row, of which there are far fewer than pixels. Runs
+are numbered in reading order. An unsigned index spares Numba its check for a negative one.
+"""
 
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-_STROKE = 32
+from skinrepro.superpixels.bits import WORD, differences, lowest_bit, without_lowest_bit
 
-
-@njit(cache=True, nogil=True)
-def _root(parent: np.ndarray, run: int) -> int:
-    while parent[run] != run:
-        parent[run] = parent[parent[run]]
-        run = parent[run]
-    return run
-
-
-@njit(cache=True, nogil=True)
-def _runs(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Where each stretch of equal labels starts in the flat image, each row's first stretch, and their labels."""
-    height, width = labels.shape
-    starts, firsts, count = np.empty(labels.size + 2, np.int32), np.empty(height + 1, np.int32), 0
-    for y in range(height):
-        firsts[y], starts[count] = count, y * width
-        count += 1
-        for left in range(1, width, 64):
-            here, before, changes = labels[y, left : left + 64], labels[y, left - 1 :], np.uint64(0)
-            for n in range(len(here)):
-                changes |= np.uint64(here[n] != before[n]) << np.uint64(n)  # one bit a pixel
-            while changes:
-                starts[count] = y * width + left + np.int64(trailing_zeros(changes))  # type: ignore
-                count, changes = count + 1, changes & (changes - np.uint64(1))
-    firsts[height], starts[count] = count, labels.size
-    flat, cluster = labels.reshape(-1), np.empty(count, np.int32)
-    for run in range(count):
-        cluster[run] = flat[np.uint32(starts[run])]
-    return starts[: count + 1], firsts, cluster
-
-
-@njit(cache=True, nogil=True)
-def _pieces(starts: np.ndarray, firsts: np.ndarray, cluster: np.ndarray, width: int) -> np.ndarray:
-    """For each stretch, an earlier one of the same connected piece; the first of a piece names itself."""
-    parent, one = np.arange(len(cluster), dtype=np.int32), np.uint64(1)  # unsigned indices skip a check for negatives
-    for y in range(1, len(firsts) - 1):
-        above, run = np.uint64(firsts[y - 1]), np.uint64(firsts[y])
-        while run < np.uint64(firsts[y + 1]):
-            own = parent[run]
-            other = parent[above] if cluster[run] == cluster[above] else own
-            parent[run] = min(own, other)
-            if (own - np.int64(run)) * (own - other):  # rare: two branches of a piece meet
-                a, b = _root(parent, own), _root(parent, other)
-                parent[max(a, b)] = min(a, b)
-            lead = starts[above + one] + width - starts[run + one]
-            above, run = above + np.uint64(lead <= 0), run + np.uint64(lead >= 0)
-    return parent
+_STROKE = 32  # pixels that are painted at once; a loop of fixed length becomes a few vector instructions
 
 
 @njit(cache=True, nogil=True)
 def connect(labels: np.ndarray, min_size: int) -> np.ndarray:
-    """Renumber from 0, in place, so that each label is one 4-connected piece.
+    """Renumber the labels from 0, in place, so that each is one 4-connected piece.
 
-    A piece survives if it is its cluster's largest or has `min_size` pixels. The others join the piece to
-    the left of, or above, their first pixel, as in the original SLIC.
+    Args:
+        labels: Each pixel's cluster (H, W), as contiguous int32 from -1 up.
+        min_size: A piece survives if it has so many pixels, or is its cluster's largest. Any other joins the piece
+            to the left of, or above, its first pixel, as in the original SLIC.
+
+    Returns:
+        `labels` itself.
     """
-    width, flat = labels.shape[1], labels.reshape(-1)
-    starts, firsts, cluster = _runs(labels)
-    parent = _pieces(starts, firsts, cluster, width)
-    sizes, largest = np.zeros(len(parent), np.int32), np.zeros(cluster.max() + 2, np.int32)
-    for run in range(len(parent)):
-        root = parent[run] = parent[np.uint32(parent[run])]  # parents come first, so this reaches the root
-        sizes[np.uint32(root)] += starts[run + 1] - starts[run]
-    for run in range(len(parent)):
-        largest[np.uint32(cluster[run] + 1)] = max(largest[np.uint32(cluster[run] + 1)], sizes[run])
-    numbers, count = np.empty(len(parent), np.int32), 0
-    for run in range(len(parent)):
-        start, end = starts[run], starts[run + 1]
-        if parent[run] != run:
-            number = numbers[np.uint32(parent[run])]
-        elif start == 0 or sizes[run] >= min(min_size, largest[cluster[run] + 1]):
-            number, count = count, count + 1
+    width = labels.shape[1]
+    flat = labels.reshape(-1)
+    starts, first_of_row, clusters = _runs(labels)
+    roots = _pieces(starts, first_of_row, clusters, width)
+    run_count = len(roots)
+
+    sizes = np.zeros(run_count, np.int32)  # a piece's size is kept at its first run
+    for run in range(run_count):
+        sizes[np.uint32(roots[run])] += starts[run + 1] - starts[run]
+    largest = np.zeros(clusters.max() + 2, np.int32)  # by cluster + 1, since clusters start at -1
+    for run in range(run_count):
+        cluster = np.uint32(clusters[run] + 1)
+        largest[cluster] = max(largest[cluster], sizes[run])
+
+    numbers = np.empty(run_count, np.int32)
+    survivors = 0
+    for run in range(run_count):
+        start = starts[run]
+        if roots[run] != run:  # its piece has a number already
+            number = numbers[np.uint32(roots[run])]
+        elif start == 0 or sizes[run] >= min(min_size, largest[clusters[run] + 1]):
+            number = survivors
+            survivors += 1
         else:
-            number = flat[start - 1 if start % width else start - width]
+            neighbour = start - 1 if start % width else start - width
+            number = flat[neighbour]
         numbers[run] = number
-        while start < end and start + _STROKE <= len(flat):  # whole strokes: the next stretch paints over the excess
-            for pixel in range(_STROKE):
-                flat[np.uint64(start + pixel)] = number
-            start += _STROKE
-        for pixel in range(start, end):
-            flat[pixel] = number
+        _paint(flat, start, starts[run + 1], number)
     return labels
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _paint(flat: np.ndarray, start: int, end: int, number: int) -> None:
+    """Fill `flat[start:end]`. Whole strokes may go past the end, where the next run paints over them."""
+    position = start
+    while position < end and position + _STROKE <= len(flat):
+        for offset in range(_STROKE):
+            flat[np.uint64(position + offset)] = number
+        position += _STROKE
+    for pixel in range(position, end):
+        flat[pixel] = number
+
+
+@njit(cache=True, nogil=True)
+def _runs(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Where each run starts in the flat image, each row's first run (both with an end mark), and each run's label."""
+    height, width = labels.shape
+    starts = np.empty(labels.size + 1, np.int32)
+    first_of_row = np.empty(height + 1, np.int32)
+    count = 0
+    for y in range(height):
+        first_of_row[y] = count
+        starts[count] = y * width
+        count += 1
+        for left in range(1, width, WORD):
+            changed = differences(labels[y, left : left + WORD], labels[y, left - 1 :])
+            while changed:
+                starts[count] = y * width + left + lowest_bit(changed)
+                count += 1
+                changed = without_lowest_bit(changed)
+    first_of_row[height] = count
+    starts[count] = labels.size
+
+    flat = labels.reshape(-1)
+    clusters = np.empty(count, np.int32)
+    for run in range(count):
+        clusters[run] = flat[np.uint32(starts[run])]
+    return starts[: count + 1], first_of_row, clusters
+
+
+@njit(cache=True, nogil=True)
+def _pieces(starts: np.ndarray, first_of_row: np.ndarray, clusters: np.ndarray, width: int) -> np.ndarray:
+    """For each run, the first run of its connected piece, by union-find. A parent is never a later run."""
+    parents = np.arange(len(clusters), dtype=np.int32)
+    one = np.uint64(1)
+    for y in range(1, len(first_of_row) - 1):
+        # Walk along this row and the one above together, so that `run` and `above` always touch.
+        above = np.uint64(first_of_row[y - 1])
+        run = np.uint64(first_of_row[y])
+        while run < np.uint64(first_of_row[y + 1]):
+            own = parents[run]
+            other = parents[above] if clusters[run] == clusters[above] else own
+            parents[run] = min(own, other)
+
+            # Rarely, the run has a parent already and now meets another: two branches of one piece join here.
+            # A product tests both at once, which leaves the processor one branch that it can predict.
+            if (own - np.int64(run)) * (own - other) != 0:
+                own_root = _root(parents, own)
+                other_root = _root(parents, other)
+                parents[max(own_root, other_root)] = min(own_root, other_root)
+
+            # Step past whichever of the two ends first, or past both.
+            overhang = starts[above + one] + width - starts[run + one]
+            above += np.uint64(overhang <= 0)
+            run += np.uint64(overhang >= 0)
+
+    for later in range(len(parents)):  # its parent came earlier, and so points at the root by now
+        parents[later] = parents[np.uint32(parents[later])]
+    return parents
+
+
+@njit(cache=True, nogil=True)
+def _root(parents: np.ndarray, run: int) -> int:
+    while parents[run] != run:
+        parents[run] = parents[parents[run]]  # shorten the path for the next search
+        run = parents[run]
+    return run

@@ -1,146 +1,227 @@
 """The numbers that describe each superpixel to the trees of `lf-slic-refined`.
 
-`first_cues` look at the image alone. `second_cues` describe it again relative to a first guess at the
-lesion, whose colour, outline and surrounding skin are by then roughly known.
-"""
+`first_cues` look at the image alone. `second_cues` describe it again relative to a first guess at the lesion, whose
+colour, outline and surrounding skin are by then roughly known. Colours are in CIELAB. Three words recur:
 
-from dataclasses import dataclass
+    offset      a superpixel's colour minus the colour that skin would have at its place
+    contrast    the length of the lesion's typical offset
+    likeness    an offset measured along the typical one: about 0 on skin, and about 1 in the lesion
+
+Stored trees know a cue by its position. After any change to the cues or their order, fit the trees again.
+"""
 
 import cv2
 import numpy as np
 
-from skinrepro.imaging.filters import weighted_blur
 from skinrepro.imaging.masks import centrality, convex_hull, main_piece
 from skinrepro.imaging.sizes import size_of
 from skinrepro.superpixels.graph import Graph, means_over
 from skinrepro.superpixels.labelling import LESION
-from skinrepro.superpixels.lf_slic import Steps, lf_slic, working_copy
-from skinrepro.superpixels.refined.cleaning import clean
-from skinrepro.superpixels.settings import LfSlicSettings
+from skinrepro.superpixels.refined.scene import CleanedImage
+
+Cues = dict[str, np.ndarray]  # by name, a value (J,) for each superpixel
+
+FIRST_REACHES = {"near": 0.025, "mid": 0.06, "far": 0.15}  # of neighbourhoods, as shares of the long side
+SECOND_REACHES = {"near": 0.02, "mid": 0.05, "far": 0.12}
+_LOCAL_SKIN_REACH = 0.1
+
+_SKIN_FIT_ROUNDS = 4
+_SKIN_SCATTER = 4  # a colour this far from the fit counts half
+_SKIN_STIFFNESS = (0, 0.01, 0.01, 0.02)  # ridge penalties on the mean, the two tilts and the fall-off
+_CORNER_TRUST = 1e-3  # a filled-in corner says next to nothing about the skin
+
+_BARRIER_ROUNDS = 25  # the longest way in, in superpixels
+_NO_WAY_IN = 200.0  # more than any step in colour
+
+_GUESS_BLUR_PX = 3
+_FAINT_SHARE = 0.7  # where no chance is high, the guess is what reaches this share of the highest
+_POSSIBLE = 0.25  # a first chance above this is possibly lesion
+_DEEPEST_PX = 300  # beyond the working size: the depth in a mask that has no border
 
 
-@dataclass(frozen=True)
-class CleanedImage:
-    """An image after cleaning and LF-SLIC."""
-
-    steps: Steps
-    lab: np.ndarray  # CIELAB of the cleaned image
-    in_view: np.ndarray  # not in a black corner
-    texture: np.ndarray  # (H, W, 3): fine detail, coarser detail, and what cleaning removed
-
-    @classmethod
-    def of(cls, image: np.ndarray, settings: LfSlicSettings) -> "CleanedImage":
-        image = working_copy(image, settings)
-        cleaned, in_view = clean(image)
-        lab = cv2.cvtColor(cleaned.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
-        grey, bald = (cv2.cvtColor(x, cv2.COLOR_RGB2GRAY).astype(np.float32) for x in (image, cleaned))
-        details = [grey - cv2.blur(grey, (3, 3)), bald - cv2.blur(bald, (9, 9)), grey - bald]
-        return cls(lf_slic(cleaned, settings), lab, in_view, np.abs(np.dstack(details)))
-
-    @property
-    def graph(self) -> Graph:
-        return self.steps.graph
-
-    def at_centres(self, maps: np.ndarray) -> np.ndarray:
-        x, y = self.graph.points[:, :2].round().astype(int).T
-        return maps[y, x]
-
-    def around(self, values: np.ndarray, reach: float, weight: np.ndarray | None = None) -> np.ndarray:
-        """Each superpixel's Gaussian-weighted mean of `values` nearby; `reach` is a share of the long side."""
-        coarse = self.graph.labels[::4, ::4]
-        weights = self.in_view[::4, ::4] * (1 if weight is None else weight[coarse])
-        blurred = weighted_blur(values.astype(np.float32)[coarse], weights, reach * max(coarse.shape))
-        x, y = (self.graph.points[:, :2] // 4).astype(int).T
-        return blurred[y, x]
+def as_table(cues: Cues) -> np.ndarray:
+    """The cues as the trees take them: (J, number of cues), in the dict's order."""
+    return np.column_stack(list(cues.values()))
 
 
-def _place(scene: CleanedImage) -> np.ndarray:
-    return scene.graph.points[:, :2] / size_of(scene.lab) * 2 - 1
+def first_cues(scene: CleanedImage) -> Cues:
+    """Describe each superpixel by its colour against the skin, its texture, its place and the paper's labelling."""
+    graph = scene.graph
+    places = scene.places
+    colours = means_over(graph.labels, scene.lab)
+    central = scene.at_centres(centrality(size_of(scene.lab)))
+
+    # With no guess yet, skin is what lies far from the middle, and the lesion is what stands out near it.
+    offset = colours - _skin_colour(scene, colours, trust=(1 - central) ** 6)
+    distance = np.linalg.norm(offset, axis=1)
+    salience = distance**3 * central**2 * graph.areas + 1e-9
+    typical_offset = np.average(offset, axis=0, weights=salience)
+    lesion_place = np.average(places, axis=0, weights=salience)
+    contrast = _contrast(typical_offset)
+    likeness = _likeness(offset, typical_offset)
+
+    texture = means_over(graph.labels, scene.texture)
+    texture /= np.median(texture, axis=0) + 0.1  # relative to the image's own, which may be nil
+    barrier = _barrier(graph, colours)
+    in_mask = scene.at_centres(scene.steps.mask)
+
+    cues = {
+        **_channels("colour", colours),
+        **_channels("offset", offset),
+        **_channels("relative_offset", offset / contrast),
+        "distance_from_skin": distance,
+        "relative_distance_from_skin": distance / contrast,
+        "likeness": likeness,
+        "fine_texture": texture[:, 0],
+        "coarse_texture": texture[:, 1],
+        "cleaned_away": texture[:, 2],
+        "labelled_lesion": scene.steps.rounds[-1] == LESION,
+        "in_lf_slic_mask": in_mask,
+        "likeness_rank": _rank(likeness, graph.areas),
+        "lightness_rank": _rank(colours[:, 0], graph.areas),
+        "barrier": barrier,
+        "relative_barrier": barrier / contrast,
+        "towards_frame": np.abs(places).max(axis=1),
+        "distance_from_middle": np.linalg.norm(places, axis=1),
+        "distance_from_lesion": np.linalg.norm(places - lesion_place, axis=1),
+        "in_view": scene.at_centres(scene.in_view),
+    }
+    local = ("likeness", "fine_texture", "coarse_texture", "offset_a", "in_lf_slic_mask")
+    cues |= _neighbourhoods(scene, {name: cues[name] for name in local}, FIRST_REACHES)
+    whole_image = {
+        "image_contrast": contrast,
+        "image_likeness": np.average(np.abs(likeness), weights=graph.areas),
+        "image_lf_slic_share": np.average(in_mask, weights=graph.areas),
+    }
+    return cues | _for_every_superpixel(graph, whole_image)
+
+
+def second_cues(scene: CleanedImage, first: Cues, chance: np.ndarray) -> Cues:
+    """Describe each superpixel again, relative to a first guess at the lesion.
+
+    Args:
+        scene: The image and its J superpixels.
+        first: Its `first_cues`, with which the result begins.
+        chance: The first trees' chance (J,) that each superpixel is lesion.
+    """
+    graph = scene.graph
+    colours = np.column_stack([first["colour_L"], first["colour_a"], first["colour_b"]])
+
+    guess = _guessed_mask(graph, chance)
+    radius_px = np.sqrt(guess.sum() / np.pi) + 1
+    depth_px = scene.at_centres(_depth(guess))
+    hull_depth_px = scene.at_centres(_depth(convex_hull(guess)))
+
+    # Skin is now what the first trees took for skin: fitted across the frame, or averaged nearby.
+    offset = colours - _skin_colour(scene, colours, trust=(1 - chance) ** 4)
+    local_offset = colours - scene.around(colours, _LOCAL_SKIN_REACH, weight=(1 - chance) ** 6)
+    lesion_weight = (scene.at_centres(guess) * chance + 1e-6) * graph.areas
+    typical_offset = np.average(offset, axis=0, weights=lesion_weight)
+    likeness = _likeness(offset, typical_offset)
+
+    cues = {
+        **first,
+        "chance": chance,
+        "depth": depth_px,
+        "relative_depth": depth_px / radius_px,
+        "hull_depth": hull_depth_px,
+        "relative_hull_depth": hull_depth_px / radius_px,
+        **_channels("second_offset", offset),
+        **_channels("local_offset", local_offset),
+        "second_likeness": likeness,
+        "local_likeness": _likeness(local_offset, typical_offset),
+    }
+    local = {"chance": chance, "second_likeness": likeness, "possible": chance > _POSSIBLE}
+    cues |= _neighbourhoods(scene, local, SECOND_REACHES)
+    expected_area_px = np.average(chance, weights=graph.areas) * guess.size
+    whole_guess = {
+        "guess_radius": radius_px,
+        "guess_contrast": _contrast(typical_offset),
+        **_channels("guess_offset", typical_offset),
+        "guess_chance": np.average(chance, weights=lesion_weight),
+        "expected_over_guessed_area": expected_area_px / guess.sum(),
+    }
+    return cues | _for_every_superpixel(graph, whole_guess)
+
+
+def _channels(name: str, lab: np.ndarray) -> Cues:
+    return {f"{name}_L": lab[..., 0], f"{name}_a": lab[..., 1], f"{name}_b": lab[..., 2]}
+
+
+def _neighbourhoods(scene: CleanedImage, cues: Cues, reaches: dict[str, float]) -> Cues:
+    """Each cue's mean around each superpixel, at each reach."""
+    table = as_table(cues)
+    means = {}
+    for reach_name, reach in reaches.items():
+        columns = scene.around(table, reach).T
+        for name, column in zip(cues, columns, strict=True):
+            means[f"{name}_{reach_name}"] = column
+    return means
+
+
+def _for_every_superpixel(graph: Graph, values: dict) -> Cues:
+    return {name: np.full(len(graph.areas), value) for name, value in values.items()}
+
+
+def _contrast(typical_offset: np.ndarray) -> np.floating:
+    return np.linalg.norm(typical_offset) + 1  # never 0, even on plain skin
+
+
+def _likeness(offset: np.ndarray, typical_offset: np.ndarray) -> np.ndarray:
+    return offset @ typical_offset / _contrast(typical_offset) ** 2
 
 
 def _skin_colour(scene: CleanedImage, colours: np.ndarray, trust: np.ndarray) -> np.ndarray:
-    """The colour that skin would have at each superpixel: a robust fit of tilt and radial fall-off."""
-    place = _place(scene)
-    terms = np.column_stack([np.ones(len(place)), place, (place**2).sum(1)])
-    trust = trust * scene.graph.areas * (scene.at_centres(scene.in_view) + 1e-3) + 1e-9
+    """The colour (J, 3) that skin would have at each superpixel, given the `trust` (J,) that each is skin.
+
+    The model is a mean, a tilt in x and y, and a radial fall-off. Each round of least squares gives less weight to
+    the superpixels that the last one fitted badly.
+    """
+    places = scene.places
+    terms = np.column_stack([np.ones(len(places)), places, (places**2).sum(axis=1)])
+    seen = scene.at_centres(scene.in_view) + _CORNER_TRUST
+    trust = trust * scene.graph.areas * seen + 1e-9
+
     fitted = np.median(colours[trust >= np.median(trust)], axis=0)
-    for _ in range(4):
-        weights = trust / (1 + ((colours - fitted) ** 2).sum(1) / 16)
-        weighted = terms.T * weights / weights.sum()
-        fitted = terms @ np.linalg.solve(weighted @ terms + np.diag([0, 0.01, 0.01, 0.02]), weighted @ colours)
+    for _ in range(_SKIN_FIT_ROUNDS):
+        squared_misfit = ((colours - fitted) ** 2).sum(axis=1)
+        weights = trust / (1 + squared_misfit / _SKIN_SCATTER**2)
+        weighted_terms = terms.T * weights / weights.sum()
+        normal_matrix = weighted_terms @ terms + np.diag(_SKIN_STIFFNESS)
+        coefficients = np.linalg.solve(normal_matrix, weighted_terms @ colours)
+        fitted = terms @ coefficients
     return fitted
 
 
 def _rank(values: np.ndarray, areas: np.ndarray) -> np.ndarray:
-    """The share of the image that has a lower value."""
-    order, rank = np.argsort(values), np.empty(len(values))
+    """For each superpixel, the share of the image whose value is no higher."""
+    order = np.argsort(values)
+    rank = np.empty(len(values))
     rank[order] = np.cumsum(areas[order]) / areas.sum()
     return rank
 
 
 def _barrier(graph: Graph, colours: np.ndarray) -> np.ndarray:
-    """The largest colour step that must be crossed on the easiest way in from the frame."""
+    """The largest step in colour that must be crossed on the easiest way in from the frame."""
     source, target = graph.edges.T
-    steps, barrier = (
-        np.linalg.norm(colours[source] - colours[target], axis=1),
-        np.where(graph.on_border, 0, 200.0),
-    )
-    for _ in range(25):
-        np.minimum.at(barrier, target, np.maximum(barrier[source], steps))
+    steps = np.linalg.norm(colours[source] - colours[target], axis=1)
+    barrier = np.where(graph.on_border, 0, _NO_WAY_IN)
+    for _ in range(_BARRIER_ROUNDS):
+        by_way_of_source = np.maximum(barrier[source], steps)
+        np.minimum.at(barrier, target, by_way_of_source)
     return barrier
 
 
-def first_cues(scene: CleanedImage) -> np.ndarray:
-    graph, place = scene.graph, _place(scene)
-    colours, texture = means_over(graph.labels, scene.lab), means_over(graph.labels, scene.texture)
-    central = scene.at_centres(centrality(size_of(scene.lab)))
-    skin = _skin_colour(scene, colours, (1 - central) ** 6)
-    offset = colours - skin
-    distance = np.linalg.norm(offset, axis=1)
-    salience = distance**3 * central**2 * graph.areas + 1e-9
-    typical, heart = np.average(offset, 0, salience), np.average(place, 0, salience)
-    strength = np.linalg.norm(typical) + 1
-    along, barrier = offset @ typical / strength**2, _barrier(graph, colours)
-    texture /= np.median(texture, axis=0) + 0.1
-    grubbs = np.column_stack([scene.steps.rounds[-1] == LESION, scene.at_centres(scene.steps.mask)])
-    local = np.column_stack([along, texture[:, :2], offset[:, 1], grubbs[:, 1]])
-    whole = [strength, np.average(np.abs(along), 0, graph.areas), np.average(grubbs[:, 1], 0, graph.areas)]
-    return np.column_stack([
-        *(colours, offset, offset / strength, distance, distance / strength, along, texture, grubbs),
-        *(_rank(along, graph.areas), _rank(colours[:, 0], graph.areas), barrier, barrier / strength),
-        *(np.abs(place).max(1), np.linalg.norm(place, axis=1), np.linalg.norm(place - heart, axis=1)),
-        *(scene.at_centres(scene.in_view), *(scene.around(local, reach) for reach in (0.025, 0.06, 0.15))),
-        np.tile(whole, (len(place), 1)),
-    ])  # fmt: skip
+def _guessed_mask(graph: Graph, chance: np.ndarray) -> np.ndarray:
+    """The likeliest piece of lesion (H, W). It is never empty."""
+    painted = chance.astype(np.float32)[graph.labels]
+    smooth = cv2.GaussianBlur(painted, (0, 0), _GUESS_BLUR_PX)
+    threshold = min(0.5, _FAINT_SHARE * smooth.max())
+    return main_piece(smooth >= threshold, weight=smooth * centrality(size_of(smooth)))
 
 
 def _depth(mask: np.ndarray) -> np.ndarray:
-    """The distance to the mask's border: positive inside, negative outside."""
-    inside, outside = (cv2.distanceTransform(part.astype(np.uint8), cv2.DIST_L2, 5) for part in (mask, ~mask))
-    return np.clip(inside, 0, 300) - np.clip(outside, 0, 300)
-
-
-def second_cues(scene: CleanedImage, first: np.ndarray, chance: np.ndarray) -> np.ndarray:
-    graph, colours = scene.graph, first[:, :3]
-    smooth = cv2.GaussianBlur(chance.astype(np.float32)[graph.labels], (0, 0), 3)
-    guess = main_piece(smooth >= min(0.5, 0.7 * smooth.max()), smooth * centrality(size_of(smooth)))
-    radius, weight = np.sqrt(guess.sum() / np.pi) + 1, (scene.at_centres(guess) * chance + 1e-6) * graph.areas
-    depth, hull = scene.at_centres(_depth(guess)), scene.at_centres(_depth(convex_hull(guess)))
-    offset = colours - _skin_colour(scene, colours, (1 - chance) ** 4)
-    nearby = colours - scene.around(colours, 0.1, (1 - chance) ** 6)
-    typical = np.average(offset, 0, weight)
-    strength = np.linalg.norm(typical) + 1
-    along = np.column_stack([offset, nearby]).reshape(-1, 2, 3) @ typical / strength**2
-    local = np.column_stack([chance, along[:, 0], chance > 0.25])
-    whole = [
-        radius,
-        strength,
-        *typical,
-        np.average(chance, 0, weight),
-        np.average(chance, 0, graph.areas) * guess.size / guess.sum(),
-    ]
-    return np.column_stack([
-        *(first, chance, depth, depth / radius, hull, hull / radius, offset, nearby, along),
-        *(scene.around(local, reach) for reach in (0.02, 0.05, 0.12)),
-        np.tile(whole, (len(chance), 1)),
-    ])  # fmt: skip
+    """Each pixel's distance to the mask's border: positive inside, negative outside."""
+    inside = cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+    outside = cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+    return np.clip(inside, 0, _DEEPEST_PX) - np.clip(outside, 0, _DEEPEST_PX)

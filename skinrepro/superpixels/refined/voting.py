@@ -1,107 +1,108 @@
 """`lf-slic-refined`: LF-SLIC on a cleaned image, a learned vote on each superpixel, and a pixel-level border.
 
-The vote comes from two small sets of boosted decision trees, fitted on ISIC 2017's training images.
-There is no neural network.
+The vote comes from two small sets of boosted decision trees. There is no neural network.
 """
 
+import json
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
-from safetensors.numpy import load_file, save
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
 
-from skinrepro.imaging.masks import box_of
-from skinrepro.imaging.outline import Outline
-from skinrepro.imaging.sizes import resize, size_of
-from skinrepro.superpixels.graph import means_over
-from skinrepro.superpixels.lf_slic import working_copy
-from skinrepro.superpixels.refined.cues import CleanedImage, first_cues, second_cues
+from skinrepro.imaging.outline import Outline, Segmenter
+from skinrepro.superpixels.refined.cues import as_table, first_cues, second_cues
+from skinrepro.superpixels.refined.scene import CleanedImage
 from skinrepro.superpixels.refined.settings import REFINED
-from skinrepro.superpixels.refined.trees import chance_of_lesion, fit_trees
-from skinrepro.support.files import PACKAGE, write_bytes
-from skinrepro.support.parallel import each
+from skinrepro.superpixels.refined.trees import TREE_SHAPE, chance_of_lesion
+from skinrepro.support.errors import UsageError
+from skinrepro.support.files import write_bytes
 
-SHIPPED = PACKAGE / "weights" / "lf-slic-refined.safetensors"
+KIND = "Trees"  # what a weights file's record calls these
 THRESHOLD = 0.4  # chosen on the validation images and fold 0
+_GUIDE_WINDOW = (13, 13)  # pixels at the working size: about one superpixel
+_GUIDE_NOISE = 2  # in CIELAB's L; a fainter edge does not steer the votes
+_SMOOTHING_PX = 2
+_WAY_OUT = (
+    "Leave out --weights to use the shipped trees, or fit your own with `skinrepro reproduce -p refit_trees true`."
+)
 
 
 @dataclass(frozen=True)
 class Voters:
+    """Two sets of trees. The first votes on `first_cues`, and the second on `second_cues`."""
+
     first: np.ndarray
     second: np.ndarray
 
-    def save(self, path: Path) -> None:
-        write_bytes(path, save({"first": self.first, "second": self.second}, {"format": "1"}))
+    @classmethod
+    def load(cls, path: Path) -> "Voters":
+        """Read a weights file. It is known by its arrays, because the shipped one has no record."""
+        try:
+            with safe_open(path, "numpy") as file:
+                names = file.keys()
+                shapes = {name: tuple(file.get_slice(name).get_shape()[1:]) for name in names}
+                if shapes != {"first": TREE_SHAPE, "second": TREE_SHAPE}:
+                    raise UsageError(f"{path} holds other weights than the trees of lf-slic-refined. {_WAY_OUT}")
+                return cls(file.get_tensor("first"), file.get_tensor("second"))
+        except (OSError, SafetensorError) as error:
+            raise UsageError(
+                f"{path} is not a whole weights file ({error}); expected the trees of lf-slic-refined. {_WAY_OUT}"
+            ) from error
+
+    def save(self, path: Path, record: dict[str, Any]) -> None:
+        """Write a weights file. `record` says what the trees were fitted on, in the form of a network's record."""
+        metadata = {"skinrepro": json.dumps(record | {"kind": KIND})}
+        write_bytes(path, save({"first": self.first, "second": self.second}, metadata))
 
     def vote(self, scene: CleanedImage) -> np.ndarray:
-        """Each superpixel's chance of being lesion."""
+        """Each superpixel's chance (J,) of being lesion."""
         cues = first_cues(scene)
-        return chance_of_lesion(self.second, second_cues(scene, cues, chance_of_lesion(self.first, cues)))
+        first_chance = chance_of_lesion(self.first, as_table(cues))
+        cues = second_cues(scene, cues, first_chance)
+        return chance_of_lesion(self.second, as_table(cues))
+
+    def outline(self, image: np.ndarray) -> Outline:
+        """Find the lesion in an RGB uint8 image (H, W, 3) of any size."""
+        scene = CleanedImage.of(image, REFINED)
+        chance = pixel_level(scene, self.vote(scene))
+        return Outline.of(chance.clip(0, 1), THRESHOLD)
 
 
-@cache
-def shipped_voters() -> Voters:
-    return Voters(**load_file(SHIPPED))
+def refined_segmenter(trees: Path) -> Segmenter:
+    """The `lf-slic-refined` method, with the trees in this weights file."""
+    return Voters.load(trees).outline
 
 
 def pixel_level(scene: CleanedImage, chance: np.ndarray) -> np.ndarray:
-    """Spread the superpixels' votes over pixels of like lightness (a guided filter), then smooth them."""
-    votes, guide = chance.astype(np.float32)[scene.graph.labels], scene.lab[..., 0]
+    """Carry the superpixels' votes to the pixels, an improvement that Navarro's section V proposes.
 
-    def mean(values: np.ndarray) -> np.ndarray:
-        return cv2.blur(values, (13, 13))
+    This is a guided filter. In each small window it fits the votes as a linear function of lightness, so that the
+    result has its edges where the image does.
 
-    slope = (mean(guide * votes) - mean(guide) * mean(votes)) / (mean(guide**2) - mean(guide) ** 2 + 4)
-    fitted = mean(slope) * guide + mean(mean(votes) - slope * mean(guide))
-    return cv2.GaussianBlur(fitted, (0, 0), 2) * scene.in_view
+    Args:
+        scene: The image and its J superpixels.
+        chance: Each superpixel's chance (J,) of being lesion.
 
+    Returns:
+        Each pixel's chance (H, W), which may overshoot 0 and 1 a little. It is 0 in black corners.
+    """
+    votes = chance.astype(np.float32)[scene.graph.labels]
+    lightness = scene.lab[..., 0]
 
-def refined_level(image: np.ndarray, voters: Voters | None = None) -> np.ndarray:
-    """A smooth map, at the working size, of each pixel's chance of being lesion."""
-    scene = CleanedImage.of(image, REFINED)
-    return pixel_level(scene, (voters or shipped_voters()).vote(scene))
+    mean_vote = _window_mean(votes)
+    mean_lightness = _window_mean(lightness)
+    covariance = _window_mean(lightness * votes) - mean_lightness * mean_vote
+    variance = _window_mean(lightness**2) - mean_lightness**2
+    slope = covariance / (variance + _GUIDE_NOISE**2)
+    intercept = mean_vote - slope * mean_lightness
 
-
-def _reframed(image: np.ndarray, mask: np.ndarray, rng: np.random.Generator) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The image, and sometimes a crop of what ISIC seldom shows: a lesion that fills the frame, or plain skin."""
-    box, frame = box_of(mask), np.array(size_of(mask))
-    sides, windows = box[2:] - box[:2], [np.array([0, 0, *frame])]
-    if (sides > 0.4 * frame).all() and rng.random() < 0.5:
-        windows.append(box + rng.uniform(-0.08, 0.15, 4) * np.concatenate([-sides, sides]))
-    elif box[0] > 0.4 * frame[0] and rng.random() < 0.5:
-        windows.append(np.array([0, 0.3, 0.33, 0.7]) * np.tile(frame, 2))
-    crops = [np.s_[top:bottom, left:right] for left, top, right, bottom in np.clip(windows, 0, None).astype(int)]
-    return [(resize(image[crop], size_of(mask)), resize(mask[crop], size_of(mask))) for crop in crops]
+    fitted = _window_mean(slope) * lightness + _window_mean(intercept)
+    return cv2.GaussianBlur(fitted, (0, 0), _SMOOTHING_PX) * scene.in_view
 
 
-def fit_voters(images: np.ndarray, masks: np.ndarray, trees: int = 300) -> Voters:
-    """Fit both sets of trees. The second learns from first guesses on images that the guesser had not seen."""
-    rng = np.random.default_rng(0)
-    framings = [_reframed(image, mask, rng) for image, mask in zip(images, masks, strict=True)]
-    views = [(*view, 0.3 if number else 1.0) for framing in framings for number, view in enumerate(framing)]
-    scenes = each(lambda view: CleanedImage.of(view[0], REFINED), views, "superpixels")
-    firsts, lesion, weights = each(first_cues, scenes, "cues"), [], []
-    for scene, (_, mask, importance) in zip(scenes, views, strict=True):
-        share = means_over(scene.graph.labels, working_copy(mask, REFINED)[..., None].astype(np.float32))[:, 0]
-        lesion.append(share > 0.5)
-        # As the Jaccard does, give a pixel more weight where the lesion is small.
-        weights.append(importance * scene.graph.areas / ((mask.mean() or 1) + 0.05) ** 0.75)
-
-    def fit(cues: list[np.ndarray], part: slice, count: int) -> np.ndarray:
-        # Neighbouring superpixels say much the same, so a third of them is enough.
-        rows, labels, weighting = (np.concatenate(values[part])[::3] for values in (cues, lesion, weights))
-        return fit_trees(rows, labels, weighting, count)
-
-    halves = [fit(firsts, slice(start, None, 2), trees // 2) for start in (1, 0)]
-    seconds = [
-        second_cues(scene, cues, chance_of_lesion(halves[index % 2], cues))
-        for index, (scene, cues) in enumerate(zip(scenes, firsts, strict=True))
-    ]
-    averaged = np.concatenate(halves) * np.array([1, 1, 1, 1, 0.5], np.float32)
-    return Voters(averaged, fit(seconds, slice(None), trees))
-
-
-def refined_outline(image: np.ndarray, voters: Voters | None = None) -> Outline:
-    return Outline.of(refined_level(image, voters).clip(0, 1), THRESHOLD)
+def _window_mean(values: np.ndarray) -> np.ndarray:
+    return cv2.blur(values, _GUIDE_WINDOW)
