@@ -76,13 +76,19 @@ def _listed_pairs(options: Namespace) -> list[Pair]:
     return [Pair(before, after, options.lesion_id) for before, after in pairwise(shots)]
 
 
+def _with_its_date(shot: Shot) -> str:
+    if shot.taken is None or str(shot.taken) in shot.name:
+        return shot.name
+    return f"{shot.name} ({shot.taken})"
+
+
 def _pairs_in(folder: Path, lesion_id: str) -> tuple[list[Pair], list[str]]:
     """Group a folder and say how. Returns its pairs, and a sentence on each photograph that is in none."""
     from skinrepro.data.visits import group_visits
 
     grouping = group_visits(folder, lesion_id)
     for series in grouping.series:
-        visits = [f"{shot.name} ({shot.taken})" if shot.taken else shot.name for shot in series.shots]
+        visits = [_with_its_date(shot) for shot in series.shots]
         print(f"{series.lesion_id}: {len(visits)} visits, {series.how}: {', '.join(visits)}")
     return grouping.pairs(), [f"{name}: {why}." for name, why in sorted(grouping.unplaced.items())]
 

@@ -9,7 +9,7 @@ from skinrepro.data.dates import find_date
 
 _NO_LETTER_BEFORE = r"(?<![^\W\d_])"
 _NO_LETTER_AFTER = r"(?![^\W\d_])"
-_CAMERAS = r"img|image|dsc[nf]?|pxl|pict?|photo|cimg|dcim|gopr|screenshot|whatsapp image"
+_CAMERAS = r"img|images?|dsc[nf]?|pxl|pict?|pictures?|photos?|camera|cimg|dcim|gopr|screenshot|whatsapp image"
 _CAMERA_NAME = re.compile(
     rf"{_NO_LETTER_BEFORE}(?:{_CAMERAS})(?:[-_ ]*(?:e|wa)?\d+)?{_NO_LETTER_AFTER}"  # IMG_0001, IMG-WA0001, PXL_
     r"|^p[\dabc]\d{6}$|^\d{3}(?:apple|canon|nikon|msdcf|olymp|_pana|_fuji|media)$",  # P1010001, and a card's folders

@@ -11,12 +11,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
-import charset_normalizer
-
 from skinrepro.data.dates import parse_date
 from skinrepro.imaging.measurements import checked_scale
 from skinrepro.support.errors import InputError, UsageError
 from skinrepro.support.files import at_home, shown_path
+from skinrepro.support.sheets import read_text
 
 MAX_BYTES = 20 * 10**6
 _SEPARATORS = ",;\t|"
@@ -229,8 +228,7 @@ def read_pairs(path: Path) -> list[Pair]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"over the limit of {MAX_BYTES // 10**6} MB for a table. Split it.")
-        text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-        columns, rows = _table(str(text))
+        columns, rows = _table(read_text(path))
         _check_columns(columns)
         if not rows:
             raise InputError("there are no pairs below the headings.")

@@ -49,10 +49,10 @@ class Grouping:
         """Each visit with the next."""
         return [Pair(before, after, one.lesion_id) for one in self.series for before, after in pairwise(one.shots)]
 
-    def _leave_out(self, photos: Iterable[_Photo], why: str) -> None:
+    def leave_out(self, photos: Iterable[_Photo], why: str) -> None:
         self.unplaced |= {photo.shot.name: why for photo in photos}
 
-    def _add(self, lesion: str, photos: list[_Photo], grouped_by: str) -> None:
+    def add(self, lesion: str, photos: list[_Photo], grouped_by: str) -> None:
         """Order one lesion's photographs: by their visits' numbers if all have one of their own, or else by date."""
         numbers = {photo.label.visit for photo in photos} - {None}
         if len(numbers) == len(photos):
@@ -64,9 +64,9 @@ class Grouping:
 
         days = [photo.shot.taken for photo in in_order if photo.shot.taken]
         if days != sorted(days):
-            self._leave_out(in_order, f"the visits in the names of {lesion} contradict their dates")
+            self.leave_out(in_order, f"the visits in the names of {lesion} contradict their dates")
         elif len(in_order) < 2:
-            self._leave_out(in_order, f"no other visit of {lesion} was found")
+            self.leave_out(in_order, f"no other visit of {lesion} was found")
         else:
             how = f"grouped by {grouped_by}, ordered by {ordered_by}"
             self.series.append(Series(lesion, [photo.shot for photo in in_order], how))
@@ -78,9 +78,11 @@ class Grouping:
             if photo.shot.taken:
                 by_day[photo.shot.taken].append(photo)
             elif photo.label.day:
-                self._leave_out([photo], f"its date {photo.label.day} is ambiguous or wrong; write it as YYYY-MM-DD")
+                self.leave_out([photo], f"its date {photo.label.day} is ambiguous or wrong; write it as YYYY-MM-DD")
+            elif photo.label.visit is not None:
+                self.leave_out([photo], "it has no date, and not every photograph of its lesion has a visit of its own")
             else:
-                self._leave_out([photo], "neither its name nor its EXIF data has a date")
+                self.leave_out([photo], "neither its name nor its EXIF data has a date")
 
         in_order = []
         for day in sorted(by_day):
@@ -90,7 +92,7 @@ class Grouping:
                 in_order += sorted(by_day[day], key=lambda photo: photo.clock)
             else:
                 in_order.append(first)
-                self._leave_out(others, f"{first.shot.name} is from the same day, and nothing says which came first")
+                self.leave_out(others, f"{first.shot.name} is from the same day, and nothing says which came first")
         return in_order
 
 
@@ -176,24 +178,24 @@ def group_visits(folder: Path, lesion_id: str = "") -> Grouping:
     photos = [_photo(path, folder) for path in paths]
     grouping = Grouping()
     if lesion_id:
-        grouping._add(lesion_id, photos, "the lesion's id that was given")
+        grouping.add(lesion_id, photos, "the lesion's id that was given")
         return grouping
 
     nameless = [photo for photo in photos if not photo.label.lesion]
     only_dated = [photo for photo in nameless if not photo.label.from_a_camera]
-    grouping._leave_out(
+    grouping.leave_out(
         [photo for photo in nameless if photo.label.from_a_camera],
         "a camera's name does not say which lesion it shows. Rename it, or put it in a subfolder for its lesion",
     )
     if only_dated:
-        grouping._add(folder.resolve().name, only_dated, "folder")
+        grouping.add(folder.resolve().name, only_dated, "folder")
 
     alone = []
     for lesion, group in _grouped(
         [photo for photo in photos if photo.label.lesion], lambda label: label.lesion
     ).items():
         if len(group) > 1:
-            grouping._add(lesion, group, "name" if group[0].label.name else "subfolder")
+            grouping.add(lesion, group, "name" if group[0].label.name else "subfolder")
         else:
             alone += group
 
@@ -201,8 +203,8 @@ def group_visits(folder: Path, lesion_id: str = "") -> Grouping:
         taken = {spelt_alike(series.lesion_id) for series in grouping.series}
         for lesion, group in _grouped(alone, name_of).items():
             if lesion and spelt_alike(lesion) not in taken and _are_visits(group):
-                grouping._add(lesion, group, grouped_by)
+                grouping.add(lesion, group, grouped_by)
                 alone = [photo for photo in alone if photo not in group]
     for photo in alone:
-        grouping._leave_out([photo], f"no other visit of {photo.label.lesion} was found")
+        grouping.leave_out([photo], f"no other visit of {photo.label.lesion} was found")
     return grouping

@@ -86,6 +86,8 @@ def test_visits_in_names_are_ordered_as_numbers(grouped):
         ("no other visit", [f"patient_1.jpg@{MARCH}", f"lesion_1.jpg@{MARCH}", f"lesion_2.jpg@{JUNE}"]),
         ("ambiguous", ["back_01-02-2024.jpg", "back_03-04-2024.jpg", "back_2024-02-31.jpg"]),
         ("has a date", ["back/IMG_0001.jpg", "back/IMG_0002.jpg@0000:00:00 00:00:00"]),
+        ("camera", [f"Photos/IMG_0001.jpg@{MARCH}", f"Photos/IMG_0002.jpg@{JUNE}"]),
+        ("a visit of its own", ["back_visit1.jpg", "back_visit1.png", "back_visit2.jpg"]),
         ("contradict", ["back_visit1_2024-06-14.jpg", "back_visit2_2024-03-01.jpg"]),
     ],
 )

@@ -4,8 +4,8 @@
 alone, so the two agree: `lesions` gathers its rows, `timelines` chains them, and `page` writes them out.
 """
 
-from skinrepro.batch.comparing.jobs import Options, compare_pair
+from skinrepro.batch.comparing.jobs import Options
 from skinrepro.batch.comparing.running import compare_pairs
-from skinrepro.batch.comparing.table import FINDINGS, UNREADABLE
+from skinrepro.batch.comparing.table import FINDINGS
 
-__all__ = ["FINDINGS", "UNREADABLE", "Options", "compare_pair", "compare_pairs"]
+__all__ = ["FINDINGS", "Options", "compare_pairs"]

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 
@@ -45,11 +44,6 @@ class Options:
         checked_scale(self.mm_per_pixel)
 
 
-class Outcome(NamedTuple):
-    pair: Pair
-    result: Comparison
-
-
 def _with_names_as_given(message: str, pair: Pair) -> str:
     """A message without the absolute paths that the files were read from."""
     names = {shot.path: shot.name for shot in (pair.before, pair.after)}
@@ -63,11 +57,10 @@ def _unreadable(pair: Pair, problem: object) -> Comparison:
     return Comparison(reason=UNREADABLE + _with_names_as_given(str(problem), pair))
 
 
-def compare_pair(pair: Pair, options: Options | None = None) -> Outcome:
+def _compared(pair: Pair, options: Options) -> Comparison:
     """`skinrepro.compare` of a pair's files. If one cannot be used, the result's reason starts with `UNREADABLE`."""
-    options = options or Options()
     try:
-        result = compare(
+        return compare(
             pair.before.path,
             pair.after.path,
             options.mm_per_pixel,
@@ -78,8 +71,7 @@ def compare_pair(pair: Pair, options: Options | None = None) -> Outcome:
             weights=options.weights,
         )
     except InputError as error:
-        result = _unreadable(pair, error)
-    return Outcome(pair, result)
+        return _unreadable(pair, error)
 
 
 def _digest(path: Path | None) -> str:
@@ -106,6 +98,8 @@ def _own_masks(pair: Pair) -> str:
 
 @dataclass(frozen=True)
 class Job:
+    """One pair, and all that its result depends on."""
+
     pair: Pair
     options: Options
     out: Path
@@ -116,7 +110,7 @@ class Job:
     def run(self) -> Row:
         """The pair's row of changes.csv. That of an error has no `pair_id`."""
         try:
-            measured = self._measured() if self.pair_id else compare_pair(self.pair, self.options).result.row()
+            measured = self._measured() if self.pair_id else _compared(self.pair, self.options).row()
         except MemoryError:
             measured = _unreadable(self.pair, _OUT_OF_MEMORY).row()
         except cv2.error as error:
@@ -147,7 +141,7 @@ class Job:
         if earlier := folder.row_from(inputs):
             return earlier
 
-        result = compare_pair(pair, self.options).result
+        result = _compared(pair, self.options)
         if result.reason.startswith(UNREADABLE):
             return result.row()
         row = replace(result, before="", after="").row()

@@ -12,13 +12,15 @@ from skinrepro.batch.comparing.timelines import Point, timeline
 from skinrepro.change.result import NO_CHANGE_SEEN, NOT_ASSESSED
 
 
-def _urgency(entry: Entry) -> tuple[int, float]:
+def _rank_of(entry: Entry) -> tuple[int, float]:
     """Sorts first what changed most."""
     return FINDINGS.index(entry.finding), -(entry.number("change_score") or 0)
 
 
 @dataclass(frozen=True)
 class Lesion:
+    """A row of the page's table: one lesion's pairs and visits."""
+
     name: str
     entries: list[Entry]  # in the order of time
     visits: list[Point]
@@ -33,7 +35,7 @@ class Lesion:
     @property
     def leading(self) -> Entry:
         """The pair that gives the lesion its finding. So "no change seen" is said only if it holds for every pair."""
-        return min(self.entries, key=_urgency)
+        return min(self.entries, key=_rank_of)
 
     @property
     def finding(self) -> str:
@@ -41,6 +43,7 @@ class Lesion:
 
     @property
     def unassessed(self) -> int:
+        """How many of its pairs were not assessed."""
         return sum(entry.finding == NOT_ASSESSED for entry in self.entries)
 
     @property
@@ -56,6 +59,16 @@ class Lesion:
         """The last visit, if measured pairs join it to the first and the lesion was assessed."""
         is_joined = self.visits[-1].start == self.visits[0].name
         return self.visits[-1] if is_joined and self.finding != NOT_ASSESSED else None
+
+    @property
+    def size(self) -> tuple[float, float] | None:
+        """The change of the diameter and its uncertainty: overall, or else in the largest assessed step."""
+        if self.overall:
+            return self.overall.change, self.overall.doubt
+        if self.finding == NOT_ASSESSED:
+            return None
+        steps = [entry.size for entry in self.entries if entry.size and entry.finding != NOT_ASSESSED]
+        return max(steps, key=lambda step: abs(step[0]), default=None)
 
     @property
     def adds_up(self) -> bool:
@@ -81,7 +94,7 @@ def ranked_lesions(entries: Sequence[Entry]) -> list[Lesion]:
         groups[lesion_id, None if lesion_id else photographs[entry.text("before")]].append(entry)
 
     def rank(lesion: Lesion) -> tuple:
-        finding, score = _urgency(lesion.leading)
+        finding, score = _rank_of(lesion.leading)
         return finding, not lesion.adds_up, score, lesion.name
 
     return sorted(map(Lesion.of, groups.values()), key=rank)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from skinrepro.batch.comparing.table import Entry
 
@@ -33,6 +34,16 @@ class Point:
     doubt: float = 0.0
 
 
+class _Growth(NamedTuple):
+    """A diameter's factor as a logarithm, so that steps add up. Of two, the surer sorts first."""
+
+    variance: float
+    log_factor: float
+
+    def then(self, step: "_Growth") -> "_Growth":
+        return _Growth(self.variance + step.variance, self.log_factor + step.log_factor)
+
+
 def _days(entries: Sequence[Entry]) -> dict[str, date | None]:
     """Each photograph's date. Rows that disagree leave it undated."""
     said: dict[str, set[date | None]] = {}
@@ -55,32 +66,33 @@ def _in_order(entries: Sequence[Entry], days: dict[str, date | None]) -> list[st
     return order
 
 
-def _steps(entries: Sequence[Entry]) -> list[tuple[str, str, float, float]]:
-    """Each measured pair in both directions, as (from, to, the log of the diameter's factor, its variance)."""
+def _steps(entries: Sequence[Entry]) -> list[tuple[str, str, _Growth]]:
+    """Each measured pair in both directions, as (from, to, growth)."""
     steps = []
     for entry in entries:
         if entry.size:
             change, doubt = entry.size
             before, after = entry.names
-            growth = math.log1p(change / 100)
+            log_factor = math.log1p(change / 100)
             variance = (doubt / (100 + change)) ** 2
-            steps += [(before, after, growth, variance), (after, before, -growth, variance)]
+            steps.append((before, after, _Growth(variance, log_factor)))
+            steps.append((after, before, _Growth(variance, -log_factor)))
     return steps
 
 
-def _chained(start: str, steps: list[tuple[str, str, float, float]]) -> dict[str, tuple[float, float]]:
-    """The log factor and its variance for every visit that measured pairs join to `start`, by the surest route."""
-    reached = {start: (0.0, 0.0)}
+def _chained(start: str, steps: list[tuple[str, str, _Growth]]) -> dict[str, _Growth]:
+    """The growth since `start` of every visit that measured pairs join to it, each by the surest route."""
+    reached = {start: _Growth(0.0, 0.0)}
     while True:
         routes = [
-            (reached[here][1] + variance, reached[here][0] + growth, there)
-            for here, there, growth, variance in steps
+            (reached[here].then(growth), there)
+            for here, there, growth in steps
             if here in reached and there not in reached
         ]
         if not routes:
             return reached
-        variance, growth, there = min(routes)
-        reached[there] = (growth, variance)
+        growth, there = min(routes)
+        reached[there] = growth
 
 
 def _places(days: list[date | None]) -> list[float]:
@@ -107,9 +119,9 @@ def timeline(entries: Sequence[Entry]) -> list[Point]:
         if len(reached) == 1:
             points[start] = Point(start, days[start], across[start])
             continue
-        for name, (growth, variance) in reached.items():
-            factor = math.exp(growth)
-            doubt = 100 * factor * math.sqrt(variance)
+        for name, growth in reached.items():
+            factor = math.exp(growth.log_factor)
+            doubt = 100 * factor * math.sqrt(growth.variance)
             points[name] = Point(name, days[name], across[name], start, 100 * (factor - 1), doubt)
     return [points[name] for name in order]
 
