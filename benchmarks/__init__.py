@@ -1,1 +1,1 @@
-"""The kit timed beside its peers. Run `python -m benchmarks --help`; the tests do not run it."""
+"""The kit timed beside its peers. Run `python -m benchmarks --help`; docs/speed.md has the results."""

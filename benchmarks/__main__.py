@@ -7,59 +7,59 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import learning, races
-from benchmarks.inputs import Inputs
-from skinrepro.change.growth import follow_up
+from benchmarks.inputs import Inputs, phantom_originals, phantom_pairs
 from skinrepro.data.layouts import open_dataset
 from skinrepro.data.pairs import read_pairs
-from skinrepro.data.phantoms import phantom
 from skinrepro.experiments.scoring import spread_out
-from skinrepro.imaging.encoding import write_image
+from skinrepro.learning.device import best_device, precision
 from skinrepro.report.style import markdown
 
 GROUPS = {
-    group.__name__: group
-    for group in (
-        races.superpixels,
-        races.description,
-        races.networks,
-        races.comparison,
-        races.large_images,
-        races.demos,
-        races.commands,
-        learning.training_steps,
-        learning.learning,
-    )
+    "superpixels": races.superpixels,
+    "description": races.description,
+    "networks": races.networks,
+    "comparison": races.comparison,
+    "large_images": races.large_images,
+    "demos": races.demos,
+    "commands": races.commands,
+    "training_steps": learning.training_steps,
+    "learning": learning.learning,
 }
+_IMAGES = 10
+_SOME_PAIRS = slice(3, None, 8)  # 21 of the 170 repeat pairs, from all over their table
 
 
-def _phantoms(folder: Path) -> list[tuple[Path, Path]]:
-    """Write synthetic originals, and return synthetic pairs."""
-    pairs = [(folder / f"{seed}a.jpg", folder / f"{seed}b.jpg") for seed in range(4)]
-    for seed, (before, after) in enumerate(pairs):
-        large, small = phantom(seed, (3008, 2000)), phantom(seed, (600, 450))
-        write_image(folder / "data" / "images" / f"{seed}.jpg", large.image)
-        write_image(folder / "data" / "masks" / f"{seed}.png", large.mask)
-        write_image(before, small.image)
-        write_image(after, follow_up(small.image, small.mask, 1.1).image)
-    return pairs
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="a dataset of full-size images; default: phantoms")
+    parser.add_argument("--pairs", type=Path, help="a table of pairs; default: phantoms")
+    parser.add_argument(
+        "--train-on", type=Path, help=f"ISIC 2017, to race the training to a JI of {learning.TARGET_JI}"
+    )
+    parser.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS))
+    return parser.parse_args()
+
+
+def _inputs(options: argparse.Namespace, scratch: Path) -> Inputs:
+    dataset = open_dataset(options.data or phantom_originals(scratch / "originals"))
+    if options.pairs:
+        listed = read_pairs(options.pairs)
+        pairs = [(pair.before.path, pair.after.path) for pair in listed[_SOME_PAIRS] or listed]
+    else:
+        pairs = phantom_pairs(scratch / "pairs")
+    return Inputs(spread_out(dataset.samples, _IMAGES), pairs, scratch, options.train_on)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", help="a dataset of full-size images; default: phantoms")
-    parser.add_argument("--pairs", type=Path, help="a table of pairs; default: phantoms")
-    parser.add_argument("--train-on", type=Path, help="ISIC 2017, to race the training to a JI of 0.775")
-    parser.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS))
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        scratch = Path(name)
-        pairs = [] if options.data and options.pairs else _phantoms(scratch)
-        pairs = [(p.before.path, p.after.path) for p in read_pairs(options.pairs)][3::8] if options.pairs else pairs
-        samples = spread_out(open_dataset(options.data or scratch / "data").samples, 10)
-        inputs = Inputs(samples, pairs, scratch, options.train_on)
+    """Run the chosen groups, and print each one's table as soon as it is done."""
+    options = _options()
+    print(f"The kit's networks run on {best_device()} in {precision(best_device())}.", end="\n\n")
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs = _inputs(options, Path(scratch))
         for group in options.only:
-            if len(rows := pd.DataFrame(GROUPS[group](inputs)).round(1)):
-                print(markdown(rows.astype(object).fillna("")), end="\n\n", flush=True)
+            table = pd.DataFrame(GROUPS[group](inputs)).round(1)
+            if len(table):
+                print(markdown(table.astype(object).fillna("")), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":
