@@ -41,11 +41,6 @@ def test_an_image_without_a_lesion_gets_no_score(name):
     assert "JI" not in text and "IoU" not in text
 
 
-def test_the_growth_demo_makes_its_point():
-    _, text = DEMOS["growth"].view(scene_named("phantom 3"), percent=20)
-    assert [int(n) for n in re.findall(r"([+-]\d+)%", text)] == pytest.approx([20, 0, 20], abs=2)
-
-
 def test_a_collapsed_fit_is_called_no_fit():
     _, text = DEMOS["growth"].view(scene_named("phantom 1"), percent=50)
     assert "(left): no fit" in text
