@@ -15,7 +15,7 @@ from skinrepro.runs.results import Results
 def _tally(claims: Sequence[Claim], results: Results) -> str:
     counts = Counter(finding_on(claim, results).verdict for claim in claims)
     return (
-        f"Of the paper's {len(claims)} claims, this run reproduces {counts[YES] or 'none'}, fails to reproduce "
+        f"Of {len(claims)} claims in the paper, we reproduce {counts[YES] or 'none'}, fail to reproduce "
         f"{counts[NO] or 'none'} and cannot test {counts[UNTESTED] or 'none'}."
     )
 
@@ -36,7 +36,7 @@ def _vesal(results: Results, means: dict[str, float]) -> str:
     sentences.append(_tally(vesal_claims.CLAIMS, results))
     differences = vesal_claims.differences_for(results, "two-stage") if "two-stage" in means else []
     if differences:
-        sentences.append(f"The run falls short of their protocol ({protocol.in_words(differences)}).")
+        sentences.append(f"These results fall short of the full protocol ({protocol.in_words(differences)}).")
     return " ".join(sentences)
 
 
