@@ -1,6 +1,6 @@
 import sys
 
-from skinrepro.cli.entry import main
+from skinrepro.cli.entry import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(program())

@@ -7,19 +7,23 @@ which keeps `skinrepro --help` quick and torch out of the methods that have no n
 
 from __future__ import annotations
 
+import logging
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal
 
-from skinrepro.learning.records import SHIPPED_WEIGHTS, weights_file
-from skinrepro.support.errors import UsageError
-from skinrepro.support.files import Stamp, at_home, stamp
+from skinrepro.learning.records import SHIPPED_WEIGHTS, read_weights_record, weights_file
+from skinrepro.support.errors import InputError, UsageError
+from skinrepro.support.files import Stamp, at_home, file_digest, fingerprint, shown_path, stamp
+from skinrepro.support.provenance import code_digest
 
 if TYPE_CHECKING:
     from skinrepro.imaging.decoding import Picture
     from skinrepro.imaging.outline import Segmenter
+
+_log = logging.getLogger(__name__)
 
 Family = Literal["vesal", "navarro", "baseline", "kit"]
 
@@ -36,6 +40,7 @@ class Method:
             With them, it takes the path of each network's weights and returns such a function.
         networks: The trained networks that it runs, by their names in a profile.
         shipped: For each network, the file in `skinrepro/weights/` that is used when no weights are given.
+        preferred: A network that takes the place of its only one, in a run folder that has both.
     """
 
     name: str
@@ -44,6 +49,7 @@ class Method:
     function: str
     networks: tuple[str, ...] = ()
     shipped: tuple[str, ...] = ()
+    preferred: str = ""
 
     @property
     def needs_weights(self) -> bool:
@@ -59,6 +65,7 @@ _ENTRIES = (
         function="skinrepro.compact.segmenter:CompactSegmenter",
         networks=("compact",),
         shipped=("default.safetensors",),
+        preferred="fine-tuned",
     ),
     Method(
         name="two-stage",
@@ -129,6 +136,12 @@ def methods_of(*families: Family) -> list[Method]:
     return [method for method in METHODS.values() if method.family in families]
 
 
+def _in_run(run: Path, network: str, fold: int) -> Path:
+    path = weights_file(run, network, fold)
+    unnumbered = path.with_name(f"{network}.safetensors")  # as format 1 names refitted trees
+    return unnumbered if unnumbered.is_file() and not path.is_file() else path
+
+
 def _weights_files(method: Method, weights: str | Path | None, fold: int) -> list[Path]:
     """The file of each of the method's networks."""
     if weights is None:
@@ -143,12 +156,12 @@ def _weights_files(method: Method, weights: str | Path | None, fold: int) -> lis
     place = at_home(weights)
     if place.is_file() and len(method.networks) == 1:
         return [place]
-    paths = [weights_file(place, network, fold) for network in method.networks]
+    if method.preferred and weights_file(place, method.preferred).is_file():
+        return [weights_file(place, method.preferred)]
+    paths = [_in_run(place, network, fold) for network in method.networks]
     for path in paths:
         if not path.is_file():
-            raise UsageError(
-                f"{method.name} needs {path}, which is missing. `skinrepro reproduce --out {place}` trains it."
-            )
+            raise UsageError(f"{method.name} needs {path}, which is missing. Give a run that has trained it.")
     return paths
 
 
@@ -156,7 +169,70 @@ def _weights_files(method: Method, weights: str | Path | None, fold: int) -> lis
 def _loaded(function: str, stamps: tuple[Stamp, ...]) -> Segmenter:
     """A method with its networks in memory. The stamps are part of the key, so a changed file is loaded again."""
     paths = [Path(one.path) for one in stamps]
-    return resolve_name(function)(*paths)
+    find = resolve_name(function)(*paths)
+    for path, one in zip(paths, stamps, strict=True):
+        if path.parent != SHIPPED_WEIGHTS and "SYNTHETIC" in _training_of(one)[0]:
+            _log.warning("%s was trained on synthetic phantoms, so it does poorly on real skin.", path.name)
+    return find
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a method's masks come from.
+
+    Attributes:
+        method: Its name.
+        weights: "shipped", the paths of the files that are used, or "" for a method that has learnt nothing.
+        trained_on: The title of the data that the weights were trained on.
+        training_ids: The ids of those images, as far as the files tell.
+        digest: Of the weights and the method's code.
+    """
+
+    method: str
+    weights: str
+    trained_on: str
+    training_ids: frozenset[str]
+    digest: str
+
+    def has_seen(self, image_id: str) -> bool:
+        """Whether an image of this id was among the training images."""
+        from skinrepro.data.names import original_id
+
+        return original_id(image_id) in self.training_ids
+
+
+@lru_cache(maxsize=8)
+def _training_of(weights: Stamp) -> tuple[str, frozenset[str], str]:
+    """The title of a weights file's training data, the ids of those images, and the file's digest."""
+    from skinrepro.data.catalogue import title_of
+    from skinrepro.data.manifests import official_splits
+    from skinrepro.data.names import original_id
+
+    path = Path(weights.path)
+    try:
+        about = read_weights_record(path).get("about", {})
+    except InputError:
+        about = {}  # the trees of format 1 carry no record
+    is_shipped = path.parent == SHIPPED_WEIGHTS
+    dataset = about.get("dataset", "isic2017" if is_shipped else "")
+    ids = about.get("training_ids")
+    if ids is None:  # format 1 lists none, so any of ISIC's may have been among them unless the data was synthetic
+        ids = [name for name, (split, _) in official_splits().items() if split == "train" and dataset != "phantoms"]
+    title = title_of(dataset) if dataset else "data that the file does not name"
+    return title, frozenset(map(original_id, ids)), file_digest(path)
+
+
+def origin_of(method: str = "default", weights: str | Path | None = None, fold: int = 0) -> Origin:
+    """Which weights `segmenter` uses for these arguments, and what they were trained on."""
+    entry = method_named(method)
+    paths = _weights_files(entry, weights, fold)
+    trainings = [_training_of(stamp(path)) for path in paths]
+    titles = dict.fromkeys(title for title, _, _ in trainings)
+    ids = frozenset[str]().union(*(ids for _, ids, _ in trainings))
+    code = code_digest(entry.function.partition(":")[0])
+    digest = fingerprint(method, code, [file for _, _, file in trainings])
+    named = "shipped" if weights is None and paths else " and ".join(map(shown_path, paths))
+    return Origin(method, named, " and ".join(titles), ids, digest)
 
 
 def segmenter(method: str = "default", weights: str | Path | None = None, fold: int = 0) -> Segmenter:
@@ -181,7 +257,7 @@ def segment(image: Picture, method: str = "default", weights: str | Path | None 
     To write masks, overlays and measurements without holding them in memory, use `skinrepro.batch.segment_files`.
 
     Args:
-        image: An RGB uint8 array (H, W, 3), a picture file, or a folder of photographs.
+        image: An RGB uint8 array (H, W, 3), a PIL image, a picture file, or a folder of photographs.
         method: A name in `METHODS`.
         weights: A run folder or, for a method with one network, a weights file. None means the shipped weights.
 
@@ -193,6 +269,6 @@ def segment(image: Picture, method: str = "default", weights: str | Path | None 
     from skinrepro.imaging.outline import mask_by
 
     find = segmenter(method, weights)
-    if isinstance(image, str | Path) and Path(image).is_dir():
-        return {path: mask_by(find, path) for path in photographs([image])}
+    if isinstance(image, str | Path) and at_home(image).is_dir():
+        return {path.absolute(): mask_by(find, path) for path in photographs([image])}
     return mask_by(find, image)

@@ -82,3 +82,14 @@ def painted():
     masks = torch.zeros(2, 1, 64, 96)
     masks[..., 16:40, 20:70] = 1
     return (0.9 - 0.7 * masks).expand(-1, 3, -1, -1), masks
+
+
+@pytest.fixture
+def ph2_folder(tmp_path):
+    """Three phantoms, laid out and named as PH2 is."""
+    for number in range(3):
+        name, drawn = f"IMD00{number}", phantom(number, (383, 287))
+        folder = tmp_path / "PH2 Dataset images" / name
+        write_image(folder / f"{name}_Dermoscopic_Image" / f"{name}.bmp", drawn.image)
+        write_image(folder / f"{name}_lesion" / f"{name}_lesion.bmp", drawn.mask)
+    return str(folder.parent)

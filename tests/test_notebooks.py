@@ -7,7 +7,7 @@ import pytest
 
 from skinrepro.methods import methods_of
 from skinrepro.report.catalogue import ITEMS, SECTIONS
-from skinrepro.runs.chain import declared_parameters
+from skinrepro.runs.parameters import declared_parameters
 
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb"))
 

@@ -1,89 +1,137 @@
 """`skinrepro evaluate`: score anyone's masks against the truth."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from skinrepro.data.folders import find_pictures
-from skinrepro.data.manifests import official_images
-from skinrepro.data.names import is_by_product, is_mask, mask_id
+from skinrepro.batch.mask_folders import MasksById, masks_in, under_true_ids
+from skinrepro.batch.receipts import Receipt
+from skinrepro.data.check import ALL_EMPTY
+from skinrepro.data.manifests import official_splits
+from skinrepro.data.names import bare_id
 from skinrepro.imaging.mask_files import read_mask
+from skinrepro.imaging.mask_values import looks_inverted
 from skinrepro.imaging.scores import NAMES, interval, score
 from skinrepro.imaging.sizes import resize, size_of
 from skinrepro.support.errors import InputError
-from skinrepro.support.files import bundled
+from skinrepro.support.files import at_home, bundled
 from skinrepro.support.parallel import each
 from skinrepro.support.sheets import read_csv
 
 SCORES = [*NAMES, "TJI"]
+COLUMNS = ["image_id", *SCORES, "resized", "seen_in_training"]
+
+
+def summary(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each score's mean and 95% interval over some images."""
+    lines = {name: (rows[name].mean(), *interval(rows[name])) for name in SCORES}
+    return pd.DataFrame.from_dict(lines, orient="index", columns=["mean", "low", "high"])
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    rows: pd.DataFrame  # one for each image that was scored
-    problems: list[str]  # masks that could not be scored
-    unmatched: list[str]  # predictions with no truth
+    """The outcome of `evaluate`.
 
-    def summary(self) -> pd.DataFrame:
-        """Each score's mean and 95% interval."""
-        spans = [interval(self.rows[name]) for name in SCORES]
-        return pd.DataFrame(spans, SCORES, ["low", "high"]).assign(mean=self.rows[SCORES].mean())[
-            ["mean", "low", "high"]
-        ]
+    Attributes:
+        rows: One for each image that was scored. `seen_in_training` marks those that the masks' method learnt from.
+        problems: Each mask that could not be scored, with the cause.
+        notes: What was passed over, and anything else that the user should know.
+    """
+
+    rows: pd.DataFrame
+    problems: list[str]
+    notes: list[str]
 
     def beside_recorded(self) -> pd.DataFrame:
         """Mean scores of these masks and of the kit's recorded methods on the same ISIC 2017 test images."""
         recorded = read_csv(bundled("figures") / "results" / "segmentation.csv")
-        ids = set(self.rows["image_id"]) & set(recorded["image_id"])
-        both = pd.concat([self.rows.assign(method="yours"), recorded])
-        return both[both["image_id"].isin(ids)].groupby("method")[SCORES].mean().sort_values("JI", ascending=False)
+        recorded = recorded[recorded["dataset"] == "isic2017"]
+        own = self.rows[~self.rows["seen_in_training"]].assign(method="yours")
+        shared_ids = set(own["image_id"]) & set(recorded["image_id"])
+        both = pd.concat([own, recorded])
+        means = both[both["image_id"].isin(shared_ids)].groupby("method")[SCORES].mean()
+        return means.sort_values("JI", ascending=False)
 
 
-def _masks_in(place: Path) -> dict[str, list[Path]]:
-    if not place.exists():
-        raise InputError(f"{place}: no such file or folder.")
-    pictures = [p for p in find_pictures(place) if not is_by_product(p)] if place.is_dir() else [place]
-    by_id, some_named = defaultdict(list), any(map(is_mask, pictures))
-    for path in pictures:
-        if is_mask(path) or not some_named or (path.suffix.lower() == ".png" and path.parent == place):
-            name = Path(mask_id(path) + path.suffix)  # a photograph's own name may end like a mask's
-            by_id[mask_id(name)].append(path)
-    return {key: list(filter(is_mask, paths)) or paths for key, paths in by_id.items()}
-
-
-def _score(image_id: str, predictions: list[Path], truths: list[Path]) -> dict[str, Any] | str:
-    if len(predictions) != 1 or len(truths) != 1:
-        return f"{image_id}: {'several masks share this id' if predictions else 'no prediction'}"
+def _scored(predictions: list[Path], truths: list[Path], values: tuple[str, str]) -> dict[str, Any]:
+    """One image's row, or its `problem`."""
+    image_id = bare_id(truths[0].stem)
+    for paths in (predictions, truths):
+        if len(paths) > 1:
+            return {"problem": f"{image_id}: {' and '.join(map(str, paths))} share one id. Rename or remove one."}
+    if not predictions:
+        return {"problem": f"{image_id}: no prediction"}
     try:
-        predicted, truth = read_mask(predictions[0]), read_mask(truths[0])
+        truth = read_mask(truths[0], lesion_values=values[1])
+        predicted = read_mask(predictions[0], lesion_values=values[0], may_be_inverted=True)
     except InputError as error:
-        return str(error)
-    (width, height), size = size_of(predicted), size_of(truth)
-    if (width - height) * (size[0] - size[1]) < 0:
-        return f"{image_id}: the prediction is {width}×{height} and the truth {size[0]}×{size[1]}. Is one turned?"
+        return {"problem": str(error)}
+
+    width, height = size_of(predicted)
+    true_width, true_height = size_of(truth)
+    if (width - height) * (true_width - true_height) < 0:
+        sizes = f"the prediction is {width}×{height} and the truth {true_width}×{true_height}"
+        return {"problem": f"{image_id}: {sizes}. Is one turned?"}
+    receipt = Receipt.in_file(predictions[0])
     return {
         "image_id": image_id,
-        **score(resize(predicted, size), truth),
-        "resized": (width, height) != size,
+        **score(resize(predicted, size_of(truth)), truth),
+        "resized": predicted.shape != truth.shape,
+        "seen_in_training": receipt is not None and receipt.seen_in_training,
+        "inverted": looks_inverted(predicted) and not looks_inverted(truth),
+        "no_lesion": not truth.any(),
     }
 
 
-def evaluate(predictions: str | Path, truth: str | Path) -> Evaluation:
-    """Pair two folders of masks by id (or take two files), and score each pair at the truth's size."""
-    predicted, true = _masks_in(Path(predictions)), _masks_in(Path(truth))
-    if Path(predictions).is_file() and Path(truth).is_file():
-        predicted = {next(iter(true)): [Path(predictions)]}
-    spelling = {key.casefold(): key for key in true}
-    predicted = {spelling.get(key.casefold(), key): paths for key, paths in predicted.items()}
-    split_of = official_images()["split"].to_dict()
-    splits = {split_of.get(key) for key in predicted}  # a whole ISIC folder may be the truth for one split
-    wanted = sorted(key for key in true if key not in split_of or split_of[key] in splits)
-    results = each(lambda key: _score(key, predicted.get(key, []), true[key]), wanted, "scoring")
-    rows, problems = [r for r in results if isinstance(r, dict)], [r for r in results if isinstance(r, str)]
-    if not rows:
-        hint = problems[0] if problems else "Name them ID.png or ID_segmentation.png on both sides"
+def _of_other_splits(predicted: MasksById, true: MasksById) -> set[str]:
+    """The ids of ISIC 2017's splits for which there is no prediction at all: its whole folder may be the truth."""
+    split_of = {image_id.casefold(): split for image_id, (split, _) in official_splits().items()}
+    predicted_splits = {split_of.get(key) for key in predicted}
+    return {key for key in true if key in split_of and split_of[key] not in predicted_splits}
+
+
+def evaluate(
+    predictions: str | Path, truth: str | Path, prediction_values: str = "", truth_values: str = ""
+) -> Evaluation:
+    """Pair masks by id, and score each pair at the truth's size.
+
+    Args:
+        predictions: A folder of masks, or one file.
+        truth: A folder of true masks, a dataset's folder, or one file.
+        prediction_values: For ambiguous predictions, the values that are lesion, such as "1,2".
+        truth_values: Likewise for the truth.
+    """
+    predictions, truth = at_home(predictions), at_home(truth)
+    predicted, predicted_listing = masks_in(predictions)
+    true, true_listing = masks_in(truth)
+    if predictions.is_file() and truth.is_file():
+        predicted = dict.fromkeys(true, [predictions])  # noqa: RUF024
+    predicted = under_true_ids(predicted, true)
+
+    left_out = _of_other_splits(predicted, true)
+    true_listing.pass_over([true[key][0] for key in sorted(left_out)], "of a split of ISIC 2017 with no prediction")
+    wanted = sorted(set(true) - left_out)
+    values = prediction_values, truth_values
+    results = each(lambda key: _scored(predicted.get(key, []), true[key], values), wanted, "scoring")
+
+    rows = pd.DataFrame([result for result in results if "problem" not in result])
+    problems = [result["problem"] for result in results if "problem" in result]
+    if rows.empty:
+        hint = problems[0] if problems else "Name them ID.png or ID_segmentation.png on both sides."
         raise InputError(f"No mask in {predictions} could be scored against {truth}. {hint}")
-    return Evaluation(pd.DataFrame(rows), problems, sorted(set(predicted) - set(true)))
+    if rows["no_lesion"].all() and truth.is_dir():
+        raise InputError(f"{truth}: {ALL_EMPTY}")
+
+    problems += [f"{paths[0]}: no true mask" for key, paths in predicted.items() if key not in true]
+    notes = []
+    for place, listing in ((predictions, predicted_listing), (truth, true_listing)):
+        problems += [f"{path}: {cause}" for path, cause in listing.unreadable.items()]
+        notes += [f"{place}: {note}" for note in listing.notes()]
+    if rows["inverted"].any():
+        notes.append(
+            f"{rows['inverted'].sum()} predictions look inverted, and are scored as they are. "
+            "If their lesion is the dark part, give --prediction-values 0-127."
+        )
+    return Evaluation(rows[COLUMNS], problems, notes)

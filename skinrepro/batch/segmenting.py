@@ -1,7 +1,5 @@
 """`skinrepro segment`: masks, overlays and measurements for files and folders."""
 
-import hashlib
-import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,85 +7,92 @@ from typing import Any
 
 import pandas as pd
 
+from skinrepro.batch.outputs import COLUMNS, Job, Outputs
+from skinrepro.batch.receipts import Receipt
+from skinrepro.batch.tables import saving_as_it_goes
 from skinrepro.data.photographs import photographs
 from skinrepro.imaging import drawing
-from skinrepro.imaging.decoding import read_tag
-from skinrepro.imaging.encoding import write_image
 from skinrepro.imaging.masks import touches_frame
 from skinrepro.imaging.measurements import checked_scale, measure
 from skinrepro.imaging.outline import Segmenter, read_for_segmenting
 from skinrepro.imaging.sizes import shrink, size_of
-from skinrepro.methods import segmenter
-from skinrepro.support.errors import InputError, UsageError
-from skinrepro.support.files import at_home
-from skinrepro.support.parallel import each
-from skinrepro.support.sheets import as_text, read_csv, write_csv
+from skinrepro.methods import Origin, origin_of, segmenter
+from skinrepro.support.errors import InputError, is_out_of_memory
+from skinrepro.support.files import at_home, file_digest, fingerprint, shown_path
+from skinrepro.support.parallel import each, each_finished
+from skinrepro.support.provenance import code_digest
+from skinrepro.support.sheets import as_cell
+
+Row = dict[str, Any]
+NO_LESION = "no lesion found"
+_COLOUR_SIDE = 256  # the colour is measured on a copy of this size
+
+
+def _digest(source: Path) -> str:
+    try:
+        return file_digest(source)
+    except OSError:
+        return ""  # the cause is reported when the picture is read
 
 
 @dataclass(frozen=True)
-class _Job:
-    source: Path
-    mask: Path
-    tag: str  # stored in the mask: a digest of its photograph
+class _Work:
+    """What is the same for every photograph of one call."""
 
+    find: Segmenter
+    origin: Origin
+    mm_per_pixel: float | None
+    recipe: str
+    outputs: Outputs
 
-def _tag(source: Path) -> str:
-    try:
-        with source.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
-    except OSError:
-        return ""  # reported when the picture is read
+    def _segment(self, job: Job) -> Row:
+        earlier = self.outputs.finished(job, self.recipe)
+        if earlier:
+            path, receipt = earlier
+            return {"mask": path.name, **receipt.row}
 
-
-def _is_free(mask: Path, tag: str) -> bool:
-    """A name may be used if nothing has it but an earlier result for the same photograph."""
-    try:
-        return not mask.exists() or read_tag(mask) == tag
-    except InputError:
-        return False
-
-
-def _plan(sources: list[Path], out: Path) -> list[_Job]:
-    jobs, taken = [], {str(source).casefold() for source in sources}
-    for source in sources:
-        tag = _tag(source)
-        stems = itertools.chain([source.stem], (f"{source.stem}-{n}" for n in itertools.count(2)))
-        masks = (out / f"{stem}_segmentation.png" for stem in stems)
-        mask = next(mask for mask in masks if str(mask).casefold() not in taken and _is_free(mask, tag))
-        taken.add(str(mask).casefold())
-        jobs.append(_Job(source, mask, tag))
-    return jobs
-
-
-def _segment(job: _Job, find: Segmenter, mm_per_pixel: float | None) -> dict[str, Any]:
-    try:
         image, size = read_for_segmenting(job.source)
-    except InputError as error:
-        return {"status": "unreadable", "note": str(error)}
-    outline = find(image)
-    mask, overlay = outline.mask(size), job.mask.name.removesuffix("segmentation.png") + "overlay.jpg"
-    write_image(job.mask, mask, job.tag)
-    write_image(job.mask.parent / "overlays" / overlay, drawing.contour(image, outline.mask(size_of(image))))
-    notes = [outline.note, "the lesion is cut by the frame" * touches_frame(mask)]
-    row = {
-        "mask": job.mask.name,
-        "status": "ok" if mask.any() else "no lesion found",
-        "confidence": outline.confidence,
-    }
-    row |= {"width_px": size[0], "height_px": size[1], **measure(shrink(image, 256), mask, mm_per_pixel)}
-    return row | {"note": "; ".join(filter(None, notes))}
+        outline = self.find(image)
+        if outline.unjudged:
+            return {"status": outline.unjudged, "note": f"{shown_path(job.source)} is {outline.unjudged}."}
 
-
-def _earlier_rows(table: Path) -> pd.DataFrame:
-    try:
-        rows = read_csv(table) if table.exists() else pd.DataFrame(columns=["image", "method", "mask"])
-    except ValueError:
-        rows = pd.DataFrame()
-    if not {"image", "method", "mask"} <= set(rows.columns):
-        raise UsageError(
-            f"{table} is not as this kit wrote it, so it is left alone. Move it, or choose another folder."
+        mask = outline.mask(size)
+        notes = [outline.note] if outline.note else []
+        if touches_frame(mask):
+            notes.append("the lesion is cut by the frame")
+        row = {
+            "status": "ok" if mask.any() else NO_LESION,
+            "confidence": outline.confidence,
+            "width_px": size[0],
+            "height_px": size[1],
+            **measure(shrink(image, _COLOUR_SIDE), mask, self.mm_per_pixel),
+            "note": "; ".join(notes),
+        }
+        overlay = drawing.contour(image, outline.mask(size_of(image)))
+        receipt = Receipt(
+            job.digest, recipe=self.recipe, seen_in_training=self.origin.has_seen(job.source.stem), row=row
         )
-    return rows
+        path = self.outputs.store(job, mask, overlay, receipt)
+        return {"mask": path.name, **row}
+
+    def row_of(self, job: Job) -> Row:
+        """A photograph's row. What goes wrong with this one picture is put into the row, and costs no other."""
+        name = shown_path(job.source)
+        try:
+            result = self._segment(job)
+        except InputError as error:
+            result = {"status": "unreadable", "note": str(error).replace(str(job.source), name)}
+        except Exception as error:
+            if not is_out_of_memory(error):
+                raise
+            result = {"status": "unreadable", "note": f"{name}: there was not enough memory for it. Shrink it."}
+        labels = {"weights": self.origin.weights, "trained_on": self.origin.trained_on}
+        return {"image": name, "method": self.origin.method, "mask": "", **result, **labels}
+
+    def save(self, rows: list[Row]) -> None:
+        """Merge rows into measurements.csv. A photograph's result takes the place of its earlier failure."""
+        failures = [("", as_cell(row["image"])) for row in rows]
+        self.outputs.table.merge(rows, drop=failures)
 
 
 def segment_files(
@@ -99,23 +104,33 @@ def segment_files(
 ) -> pd.DataFrame:
     """Write each photograph's mask and overlay into `out`, and its row into measurements.csv.
 
-    Returns this call's rows. A file that cannot be read gets the status "unreadable", and the rest go on.
-    Rows that earlier calls wrote for other photographs stay in the file.
+    A photograph that cannot be segmented gets a row with no mask, and the rest go on. Rows are saved as they are
+    finished, and a photograph that is already done in the same way is not segmented again. Nothing is replaced that
+    the kit did not write, or that somebody has edited.
+
+    Args:
+        paths: Picture files, or folders of photographs.
+        out: The folder for the results.
+        method: A name in `methods.METHODS`.
+        weights: A run folder or a weights file. None means the shipped weights.
+        mm_per_pixel: The photographs' scale, for sizes in millimetres.
+
+    Returns:
+        This call's rows, in the photographs' order.
     """
     checked_scale(mm_per_pixel)
-    folder, sources = (
-        at_home(out).absolute(),
-        photographs([paths] if isinstance(paths, str | Path) else paths),
-    )
-    earlier, find, jobs = (
-        _earlier_rows(folder / "measurements.csv"),
-        segmenter(method, weights),
-        _plan(sources, folder),
-    )
-    results = each(lambda job: _segment(job, find, mm_per_pixel), jobs, "segmenting")
-    starts = [{"image": str(job.source), "method": method, "mask": ""} for job in jobs]
-    rows = pd.DataFrame([start | result for start, result in zip(starts, results, strict=True)])
-    retried = earlier["mask"].isna() & earlier["image"].isin(rows["image"])
-    kept = earlier[~retried & ~earlier["mask"].isin(rows["mask"].map(as_text))]
-    write_csv(folder / "measurements.csv", pd.concat([kept, rows]) if len(kept) else rows)
-    return rows
+    sources = photographs([paths] if isinstance(paths, str | Path) else paths)
+    outputs = Outputs(at_home(out))
+    find = segmenter(method, weights)
+    origin = origin_of(method, weights)
+    recipe = fingerprint(origin.digest, code_digest(__name__), mm_per_pixel)
+    work = _Work(find, origin, mm_per_pixel, recipe, outputs)
+
+    jobs = outputs.plan(sources, each(_digest, sources, "reading"))
+    rows = []
+    with saving_as_it_goes(work.save) as add:
+        for _, row in each_finished(work.row_of, jobs, "segmenting"):
+            rows.append(row)
+            add(row)
+    table = pd.DataFrame(rows)
+    return table[[name for name in COLUMNS if name in table]]

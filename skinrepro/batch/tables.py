@@ -35,7 +35,7 @@ class ResultTable:
         self.key = tuple(key)
         self.columns = tuple(columns)
         self.ledger = Ledger(path.parent)
-        self._as_written = path.parent / STATE_FOLDER / f"{path.stem}-rows.json"
+        self._as_written = path.with_name(f"{STATE_FOLDER}-{path.stem}-rows.json")
 
     def key_of(self, row: Cells) -> tuple[str, ...]:
         return tuple(row.get(name, "") for name in self.key)

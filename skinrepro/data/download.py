@@ -1,5 +1,6 @@
 """Fetch ISIC 2017: whole, in part by range requests, or from zips that the user already has."""
 
+import hashlib
 import shutil
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -7,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-import pooch
 import requests
 
 from skinrepro.data.datasets import SPLITS
@@ -15,15 +15,20 @@ from skinrepro.data.folders import SUFFIXES
 from skinrepro.data.manifests import official_images, sources
 from skinrepro.data.names import is_by_product, mask_id
 from skinrepro.support.errors import InputError
-from skinrepro.support.files import atomic, write_text
+from skinrepro.support.files import at_home, atomic, write_text
 from skinrepro.support.parallel import progress
 
 MAX_UNPACKED_BYTES = 50 * 10**9  # the largest official archive holds about 6 GB
 _CHUNK = 2**20
+_RANGE_BYTES = 2**18
+_USE_PROXIES = {"trust_env": True}  # aiohttp ignores HTTPS_PROXY unless it is told
+_GONE = (401, 403, 404, 410)  # answers that will be the same next time
 
 
 @dataclass(frozen=True)
 class Archive:
+    """One of the official zips."""
+
     name: str
     split: str
     holds: str  # "images" or "masks"
@@ -39,7 +44,9 @@ class Archive:
 
     def is_in(self, root: Path) -> bool:
         receipt = self.receipt(root)
-        return receipt.exists() and all((receipt.parent / n).exists() for n in receipt.read_text().splitlines())
+        if not receipt.exists():
+            return False
+        return all((self.folder(root) / name).exists() for name in receipt.read_text().splitlines())
 
 
 def official_archives() -> list[Archive]:
@@ -48,11 +55,26 @@ def official_archives() -> list[Archive]:
 
 def _require_space(folder: Path, needed: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    if (free := shutil.disk_usage(folder).free) < needed:
+    free = shutil.disk_usage(folder).free
+    if free < needed:
         raise InputError(
             f"This needs {needed / 1e9:.1f} GB in {folder}, and {free / 1e9:.1f} GB is free. "
             "Make room, choose another folder, or take a part with --first N."
         )
+
+
+def _explained(address: str, error: BaseException) -> str:
+    """What went wrong with a transfer, and what to do about it."""
+    while isinstance(error, FileNotFoundError) and error.__cause__:  # fsspec gives every failure this name
+        error = error.__cause__
+    reply = getattr(error, "response", None)
+    status = getattr(error, "status", None) or getattr(reply, "status_code", None)
+    if status in _GONE:
+        return (
+            f"{address} is not available (HTTP {status}). Give a mirror with --url, or download the zips in a browser "
+            "and use --from."
+        )
+    return f"Could not get {address} ({error}). Check the connection and any proxy, then run again to resume."
 
 
 @contextmanager
@@ -61,10 +83,15 @@ def _transfer(address: str) -> Iterator[None]:
 
     try:
         yield
+    except InputError:
+        raise
     except (OSError, ValueError, aiohttp.ClientError, zipfile.BadZipFile) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(f"Could not get {address} ({error}). Run the same command again to resume.") from error
+        raise InputError(_explained(address, error)) from error
+
+
+def _md5(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "md5").hexdigest()
 
 
 def _fetch(address: str, path: Path, archive: Archive) -> None:
@@ -78,7 +105,7 @@ def _fetch(address: str, path: Path, archive: Archive) -> None:
             sizes = {"initial": have // _CHUNK, "total": archive.bytes // _CHUNK + 1, "unit": "MiB"}
             with part.open("ab" if have else "wb") as file:
                 file.writelines(progress(reply.iter_content(_CHUNK), archive.name, **sizes))
-    if pooch.file_hash(str(part), "md5") != archive.md5:
+    if _md5(part) != archive.md5:
         part.unlink()
         raise InputError(f"{address} arrived with a wrong MD5 checksum and was deleted. Try again.")
     part.replace(path)
@@ -95,11 +122,10 @@ def _pictures(zipped: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
 
 
 def _extract(zipped: zipfile.ZipFile, members: dict[str, zipfile.ZipInfo], folder: Path) -> None:
-    def is_whole(name: str) -> bool:
-        return (folder / name).exists() and (folder / name).stat().st_size == members[name].file_size
-
-    wanted = [name for name in members if not is_whole(name)]
-    if (total := sum(members[name].file_size for name in wanted)) > MAX_UNPACKED_BYTES:
+    """Unpack what the folder lacks. A file gets its name only once it is whole, so one that differs was edited."""
+    wanted = [name for name in members if not (folder / name).exists()]
+    total = sum(members[name].file_size for name in wanted)
+    if total > MAX_UNPACKED_BYTES:
         raise InputError(f"{folder.name}.zip would unpack to over {MAX_UNPACKED_BYTES // 10**9} GB. It is not ISIC's.")
     _require_space(folder, total)
     for name in progress(wanted, folder.name):
@@ -132,7 +158,8 @@ def download(
     begun = sum(part.stat().st_size for part in root.glob(".download/*"))
     _require_space(root, sum(sizes) + max(sizes, default=0) - begun)
     for archive in wanted:
-        address, path = f"{url.rstrip('/')}/{archive.name}", root / ".download" / archive.name
+        address = f"{url.rstrip('/')}/{archive.name}"
+        path = root / ".download" / archive.name
         path.parent.mkdir(exist_ok=True)
         with _transfer(address):
             if not path.exists():
@@ -149,7 +176,7 @@ def unpack_own(source: Path, root: Path, archives: Sequence[Archive] | None = No
         raise InputError(f"{source}: found none of the official zips. Expected any of {', '.join(known)}.")
     for path in paths:
         if not known[path.name].is_in(root):
-            if pooch.file_hash(str(path), "md5") != known[path.name].md5:
+            if _md5(path) != known[path.name].md5:
                 raise InputError(f"{path}: its MD5 is not the official one. Download it again, or unzip it yourself.")
             _unpack(path, known[path.name], root)
 
@@ -169,24 +196,33 @@ def download_first(root: Path, count: int, url: str | None = None, say: Callable
     """Read only `count` images and their masks out of the remote zips."""
     import fsspec
 
-    url, ids = url or sources()["isic2017"]["url"], first_ids(count)
+    url = url or sources()["isic2017"]["url"]
+    ids = first_ids(count)
     for archive in official_archives():
         address = f"{url.rstrip('/')}/{archive.name}"
         with (
             _transfer(address),
-            fsspec.open(address, block_size=2**18) as remote,
+            fsspec.open(address, block_size=_RANGE_BYTES, client_kwargs=_USE_PROXIES) as remote,
             zipfile.ZipFile(remote) as zipped,
         ):
             members = {name: member for name, member in _pictures(zipped).items() if mask_id(Path(name)) in ids}
-            say(f"{archive.name}: {len(members)} files, {sum(m.compress_size for m in members.values()) / 1e6:.1f} MB")
+            megabytes = sum(member.compress_size for member in members.values()) / 1e6
+            say(f"{archive.name}: {len(members)} files, {megabytes:.1f} MB")
             _extract(zipped, members, archive.folder(root))
 
 
 def obtain(root: str | Path, first: int | None = None, zips: str | Path | None = None, url: str | None = None) -> None:
-    """Fill `root` with ISIC 2017: from the user's zips, or only the first images, or all of it."""
+    """Fill a folder with ISIC 2017.
+
+    Args:
+        root: The folder.
+        first: Fetch only so many images, with their masks.
+        zips: An official zip, or a folder of them, to unpack in place of a download.
+        url: A mirror of the official zips.
+    """
     if zips:
-        unpack_own(Path(zips), Path(root))
+        unpack_own(at_home(zips), at_home(root))
     elif first is not None:
-        download_first(Path(root), first, url)
+        download_first(at_home(root), first, url)
     else:
-        download(Path(root), url)
+        download(at_home(root), url)

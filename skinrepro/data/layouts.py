@@ -1,35 +1,44 @@
-"""Find the images and masks in a folder, and pair them by id.
+"""Open a folder as a dataset: find its images and masks, pair them by id, and give them their splits.
 
-One rule reads every layout: ISIC's, both of PH2's, and a user's `images/` and `masks/`.
-A picture is a mask if its name or its folder says so; its id is its name without that ending.
+One rule reads every layout: ISIC's of 2016 to 2018, HAM10000's, both of PH2's, and a user's `images/` and `masks/`.
 """
 
+import re
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
-from skinrepro.data.catalogue import TEST_SETS
-from skinrepro.data.datasets import FOLDS, SPLITS, Dataset, Sample, shuffled
-from skinrepro.data.folders import find_pictures
-from skinrepro.data.manifests import official_images
-from skinrepro.data.names import is_by_product, is_mask, mask_id
+from skinrepro.data.catalogue import name_of
+from skinrepro.data.datasets import Dataset, Sample
+from skinrepro.data.folders import Listing, list_pictures
+from skinrepro.data.groups import groups_in_tables
+from skinrepro.data.names import bare_id, is_by_product, mask_id, masks_among
+from skinrepro.data.splits import with_splits
 from skinrepro.support.errors import InputError
 from skinrepro.support.files import at_home
 
-_SPLIT_FOLDERS = {name: name for name in SPLITS} | {"training": "train", "val": "validation"}
+_OTHER_TASK = re.compile(r"(ISIC2018_Task3|ISBI2016_ISIC_Part[23])", re.IGNORECASE)  # the challenges' other tasks
 
 
-def _pair(folder: Path) -> tuple[list[Sample], list[str]]:
-    pictures = [path for path in find_pictures(folder) if not is_by_product(path)]
+def _files_by_id(listing: Listing, root: Path) -> tuple[dict[str, list[Path]], dict[str, list[Path]]]:
+    """The images and the masks, each by case-folded id."""
+    are_masks = masks_among(listing.pictures, root)
     images, masks = defaultdict(list), defaultdict(list)
-    for path in pictures:
-        if not is_mask(path):
+    for path in listing.pictures:
+        if path not in are_masks:
             images[path.stem.casefold()].append(path)
-    for path in filter(is_mask, pictures):
-        masks[(path.stem if path.stem.casefold() in images else mask_id(path)).casefold()].append(path)
+    for path in sorted(are_masks):
+        readings = [name.casefold() for name in (path.stem, mask_id(path), bare_id(path.stem))]
+        owner = next((name for name in readings if name in images), readings[-1])
+        masks[owner].append(path)
+    return images, masks
+
+
+def _pair(listing: Listing, root: Path) -> tuple[list[Sample], list[str]]:
+    """The samples, and a message for each id that does not have one image and one mask."""
+    images, masks = _files_by_id(listing, root)
     samples, problems = [], []
     for key in sorted({*images, *masks}):
-        names = ", ".join(str(path.relative_to(folder)) for path in images[key] + masks[key])
+        names = ", ".join(path.relative_to(root).as_posix() for path in images[key] + masks[key])
         if len(images[key]) > 1 or len(masks[key]) > 1:
             problems.append(f"{names}: several images or masks share one id")
         elif not masks[key]:
@@ -37,41 +46,43 @@ def _pair(folder: Path) -> tuple[list[Sample], list[str]]:
         elif not images[key]:
             problems.append(f"{names}: a mask with no image")
         else:
-            samples.append(Sample(images[key][0].stem, images[key][0], masks[key][0]))
+            (image,), (mask,) = images[key], masks[key]
+            samples.append(Sample(image.stem, image, mask))
     return samples, problems
 
 
-def _own_splits(samples: list[Sample], folder: Path) -> list[Sample]:
-    """The splits that the user's folders name, or else 70% / 10% / 20% in an order that the ids fix."""
-    result, trained = [], 0
-    samples = shuffled(samples)
-    folders = [[part.lower() for part in s.image.relative_to(folder).parts[:-1]] for s in samples]
-    named = [next((_SPLIT_FOLDERS[p] for p in parts if p in _SPLIT_FOLDERS), None) for parts in folders]
-    turns = ["train", "test", "validation", *["train"] * 4, "test", "train", "train"]
-    for index, sample in enumerate(samples):
-        split = (named[index] or "train") if any(named) else turns[index % len(turns)]
-        result.append(replace(sample, split=split, fold=trained % FOLDS if split == "train" else -1))
-        trained += split == "train"
-    return sorted(result, key=lambda sample: sample.id)
+def _of_other_tasks(listing: Listing, root: Path) -> list[Path]:
+    """Pictures for ISIC's classification tasks, unless they are the only images of some masks, as HAM10000's may be."""
+    others = {path for path in listing.pictures if _OTHER_TASK.search(path.relative_to(root).as_posix())}
+    if not others:
+        return []
+    images, masks = _files_by_id(Listing([path for path in listing.pictures if path not in others]), root)
+    wanted = set(masks) - set(images)
+    return sorted(path for path in others if path.stem.casefold() not in wanted)
+
+
+def paired_files(root: Path) -> tuple[list[Sample], list[str], Listing]:
+    """A folder's samples before they have splits, its problems, and the account of its files."""
+    if not root.is_dir():
+        raise InputError(f"{root}: no such folder. `skinrepro data download` fetches ISIC 2017.")
+    listing = list_pictures(root)
+    listing.pass_over([path for path in listing.pictures if is_by_product(path)], "overlays or maps")
+    listing.pass_over(_of_other_tasks(listing, root), "meant for another of ISIC's tasks")
+    samples, problems = _pair(listing, root)
+    if not samples:
+        first_problem = f" For instance, {problems[0]}." if problems else ""
+        raise InputError(
+            f"{root}: found no image with a mask.{first_problem} Expected ISIC's, HAM10000's or PH2's folders, or "
+            "images/NAME.jpg beside masks/NAME.png. `skinrepro data download --from FOLDER` unpacks ISIC's zips."
+        )
+    problems += [f"{path.relative_to(root)}: {cause}" for path, cause in listing.unreadable.items()]
+    return samples, problems, listing
 
 
 def open_dataset(folder: str | Path) -> Dataset:
-    """Pair a folder's images and masks. ISIC 2017 keeps its official splits; PH2 is all test."""
+    """Pair a folder's images and masks. No picture is decoded; `check.checked_dataset` also reads the masks."""
     root = at_home(folder)
-    if not root.is_dir():
-        raise InputError(f"{root}: no such folder. `skinrepro data download` fetches ISIC 2017.")
-    samples, problems = _pair(root)
-    if not samples:
-        raise InputError(
-            f"{root}: found no image with a mask. Expected ISIC's or PH2's folders, or images/NAME.jpg "
-            "beside masks/NAME.png. `skinrepro data download --from FOLDER` unpacks ISIC's zips."
-        )
-    official = official_images()
-    if all(s.id in official.index and s.image.parent.name.lower() != "images" for s in samples):
-        name, splits, folds = "isic2017", official["split"].to_dict(), official["fold"].to_dict()
-        samples = [replace(s, split=splits[s.id], fold=int(folds[s.id])) for s in samples]
-    elif known := [entry.name for entry in TEST_SETS.values() if entry.holds(s.id for s in samples)]:
-        name = known[0]
-    else:
-        name, samples = "own", _own_splits(samples, root)
-    return Dataset(name, tuple(samples), tuple(problems))
+    samples, problems, listing = paired_files(root)
+    other_files = [path for paths in listing.passed_over.values() for path in paths if not path.name.startswith(".")]
+    samples, split_notes = with_splits(samples, root, groups_in_tables(other_files))
+    return Dataset(name_of(samples), tuple(samples), tuple(problems), (*listing.notes(), *split_notes))

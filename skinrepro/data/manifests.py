@@ -14,6 +14,13 @@ def official_images() -> pd.DataFrame:
     return pd.read_csv(bundled("data_manifests") / "isic2017_images.csv", index_col="image_id")
 
 
+@cache
+def official_splits() -> dict[str, tuple[str, int]]:
+    """Each ISIC 2017 id's official split, and our fold for it."""
+    images = official_images()
+    return {str(name): (split, int(fold)) for name, split, fold in images[["split", "fold"]].itertuples()}
+
+
 def sources() -> dict[str, Any]:
     """Each dataset's address, licence, credit and archives."""
     return read_json(bundled("data_manifests") / "sources.json")

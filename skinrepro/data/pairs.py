@@ -225,6 +225,7 @@ def read_pairs(path: Path) -> list[Pair]:
     Raises:
         InputError: Something in it is unreadable or ambiguous. The message names the line.
     """
+    path = at_home(path)
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"over the limit of {MAX_BYTES // 10**6} MB for a table. Split it.")

@@ -1,26 +1,41 @@
-"""A user's photographs: which files are they, and each read at the size that the methods work from."""
+"""Which of a user's files are photographs to work on."""
 
-import re
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 
-from skinrepro.data.folders import find_pictures
+from skinrepro.data.folders import Listing, list_pictures
+from skinrepro.data.names import is_by_product, masks_among
+from skinrepro.imaging.decoding import FORMATS
 from skinrepro.support.errors import InputError
 from skinrepro.support.files import at_home
 
-_NOT_A_PHOTOGRAPH = re.compile(r"(_(segmentation|superpixels|overlay)|^IMD\d+_(lesion|R\d+_Label\d+))$", re.IGNORECASE)
+_log = logging.getLogger(__name__)
+
+
+def list_photographs(folder: Path) -> Listing:
+    """The photographs below a folder: not their masks, nor the kit's own outputs."""
+    listing = list_pictures(folder)
+    listing.pass_over([path for path in listing.pictures if is_by_product(path)], "overlays or maps")
+    listing.pass_over(sorted(masks_among(listing.pictures, folder)), "masks")
+    return listing
 
 
 def photographs(paths: Iterable[str | Path]) -> list[Path]:
-    """The files named, and the photographs in the folders named: not their masks, nor the kit's own outputs."""
-    found: dict[Path, None] = {}
-    for path in (at_home(path).absolute() for path in paths):
-        inside = [
-            picture
-            for picture in (find_pictures(path) if path.is_dir() else [])
-            if not _NOT_A_PHOTOGRAPH.search(picture.stem) and picture.parent.name.lower() not in ("masks", "trainy")
-        ]
-        if path.is_dir() and not inside:
-            raise InputError(f"{path}: found no photographs. Expected JPEG, PNG, BMP, TIFF or WebP files.")
-        found |= dict.fromkeys(inside or [path])
-    return list(found)
+    """The files named, and the photographs in the folders named, each once. What is passed over is logged.
+
+    A folder or link that cannot be opened is in the list too, so that it is reported like an unreadable file.
+    """
+    found: dict[Path, Path] = {}
+    for path in map(at_home, paths):
+        inside = [path]
+        if path.is_dir():
+            listing = list_photographs(path)
+            for note in listing.notes():
+                _log.warning(note)
+            inside = [*listing.pictures, *listing.unreadable]
+            if not inside:
+                raise InputError(f"{path}: found no photographs. Expected {FORMATS} files.")
+        for file in inside:
+            found.setdefault(file.absolute(), file)
+    return list(found.values())

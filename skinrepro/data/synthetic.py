@@ -4,14 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from skinrepro.data import phantoms
-from skinrepro.data.datasets import SPLITS, Dataset
+from skinrepro.data.datasets import SPLITS, Dataset, with_even_folds
 from skinrepro.data.layouts import open_dataset
 from skinrepro.imaging.encoding import write_image
 from skinrepro.imaging.sizes import Size
 from skinrepro.support.files import cache_folder, fingerprint
 from skinrepro.support.parallel import each
+from skinrepro.support.provenance import code_digest
 
 NAME = "phantoms"
+_SEEDS_PER_SPLIT = 10_000
 
 
 def write_phantoms(folder: Path, counts: tuple[int, ...], size: Size = (384, 288)) -> None:
@@ -25,12 +27,15 @@ def write_phantoms(folder: Path, counts: tuple[int, ...], size: Size = (384, 288
             write_image(folder / split / "images" / mask.name, drawn.image)
             write_image(mask, drawn.mask)
 
-    seeds = [(split, 10_000 * n + k) for n, split in enumerate(SPLITS) for k in range(counts[n])]
+    seeds = []
+    for place, (split, count) in enumerate(zip(SPLITS, counts, strict=True)):
+        seeds += [(split, _SEEDS_PER_SPLIT * place + number) for number in range(count)]
     each(write, seeds, "drawing phantoms")
 
 
 def phantom_dataset(counts: tuple[int, ...]) -> Dataset:
-    recipe = Path(phantoms.__file__).read_text(encoding="utf-8")
-    folder = cache_folder() / NAME / fingerprint(recipe, counts)
+    """So many training, validation and test phantoms, drawn once into the cache."""
+    folder = cache_folder() / NAME / fingerprint(code_digest(phantoms.__name__), counts)
     write_phantoms(folder, counts)
-    return replace(open_dataset(folder), name=NAME)
+    dataset = open_dataset(folder)
+    return replace(dataset, name=NAME, samples=with_even_folds(dataset.samples))

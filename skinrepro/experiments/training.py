@@ -1,5 +1,6 @@
 """Train a run's networks, and record how each was trained."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from skinrepro.learning.settings import NetworkSettings
 from skinrepro.learning.training import train
 from skinrepro.runs import Run
 
+_LARGE_LESION = 0.25  # of the frame
+
 
 def train_on(
     run: Run,
@@ -22,55 +25,91 @@ def train_on(
     samples: Sequence[Sample],
     fold: int = 0,
     start: Path | None = None,
+    deadline: float = math.inf,
 ) -> Path:
-    """Train one network, or find it trained. The curves follow the run's validation images."""
-    size, path = run.profile.size, weights_file(run.folder, name, fold)
-    validation = run.dataset.validation(fold)
-    about = {"dataset": run.dataset.name, "fold": fold, "training_images": len(set(samples)), "size": size}
-    train(settings, (stack(samples, size), stack(validation, size)), path, about, start)
+    """Train one network, or find it trained, and return its weights file.
+
+    Args:
+        run: Gives the folder, the images' size, and the validation images that the curves follow.
+        name: The network's name in the run.
+        settings: The network and its schedule.
+        samples: The training images.
+        fold: Which fold this is.
+        start: Weights to go on from, in place of ImageNet's.
+        deadline: When to store a checkpoint and stop, on the clock of `time.monotonic`.
+    """
+    size = run.profile.size
+    path = weights_file(run.folder, name, fold)
+    ids = sorted({sample.id for sample in samples})
+    about = {
+        "dataset": run.dataset.name,
+        "synthetic": run.record["synthetic"],
+        "fold": fold,
+        "size": size,
+        "training_images": len(ids),
+        "training_ids": ids,
+    }
+    data = stack(samples, size), stack(run.dataset.validation(fold), size)
+    train(settings, data, path, about, start, deadline)
+    run.note_trained(name, fold)
     return path
 
 
 def finishing_images(run: Run) -> list[Sample]:
     """All the training images, and those with large lesions twice: the first phase draws these too small."""
     samples = run.dataset.split("train")
-    shares = stack(samples, run.profile.size).masks.mean((1, 2))
-    return samples + [sample for sample, share in zip(samples, shares, strict=True) if share > 0.25]
+    shares = stack(samples, run.profile.size).masks.mean(axis=(1, 2))
+    large = [sample for sample, share in zip(samples, shares, strict=True) if share > _LARGE_LESION]
+    return samples + large
 
 
-def train_folds(run: Run, name: str, epochs: int = 0) -> list[Path]:
+def train_folds(run: Run, name: str, epochs: int = 0, deadline: float = math.inf) -> list[Path]:
     """One network for each fold, trained on the other four. The compact model is one network, in two phases."""
     settings = run.settings(name, epochs)
     if name == "compact":
-        return [train_on(run, name, settings, finishing_images(run), start=train_folds(run, "compact-base", epochs)[0])]
+        (first_phase,) = train_folds(run, "compact-base", epochs, deadline)
+        return [train_on(run, name, settings, finishing_images(run), start=first_phase, deadline=deadline)]
     folds = run.folds[:1] if name == "compact-base" else run.folds
-    return [train_on(run, name, settings, run.dataset.training(fold), fold) for fold in folds]
+    return [train_on(run, name, settings, run.dataset.training(fold), fold, deadline=deadline) for fold in folds]
+
+
+def _backbone_in_words(backbone: str | None) -> str:
+    if backbone is None:
+        return "none"
+    return backbone if is_pretrained(backbone) else f"{backbone or 'small'}, random weights"
 
 
 def curves(name: str, paths: Sequence[Path]) -> pd.DataFrame:
-    """A row for each fold and epoch: the losses and the validation score, beside the schedule."""
+    """A row for each fold and epoch of a network: the losses and the validation score, beside the schedule."""
     parts = []
-    for record in map(read_weights_record, paths):
-        settings, backbone = record["settings"], record["settings"].get("backbone", "none")
+    for path in paths:
+        record = read_weights_record(path)
+        width, height = record["settings"]["size"]
+        machine = record["machine"]
+        precision = machine["precision"].removeprefix("torch.")
         labels = {
             "network": name,
             "fold": record["about"]["fold"],
-            "input": "{}×{}".format(*settings["size"]),
+            "input": f"{width}×{height}",
+            "backbone": _backbone_in_words(record["settings"].get("backbone")),
+            "images": record["about"]["training_images"],
+            "machine": f"{machine['device']}, {machine['threads']} thread(s), {precision}",
         }
-        labels["backbone"] = (
-            backbone if is_pretrained(backbone) or backbone == "none" else f"{backbone or 'small'}, random weights"
-        )
-        labels["images"] = record["about"]["training_images"]
-        labels["machine"] = "{device}, {threads} thread(s), {precision}".format(**record["machine"]).replace(
-            "torch.", ""
-        )
         parts.append(labelled(pd.DataFrame(record["history"]), **labels))
     return pd.concat(parts)
 
 
 def train_networks(run: Run, names: Sequence[str], epochs: int = 0) -> pd.DataFrame:
-    """Train each network, resuming or reusing what is there, and return their learning curves."""
-    parts = {name: curves(name, train_folds(run, name, epochs)) for name in names}
-    for name, rows in parts.items():
+    """Train each network, resuming or reusing what is there, and return their learning curves.
+
+    Args:
+        run: The run to train them in.
+        names: The networks' names in its profile.
+        epochs: One number of epochs for them all; 0 keeps the profile's schedules.
+    """
+    parts = []
+    for name in names:
+        rows = curves(name, train_folds(run, name, epochs))
         run.write("training", rows, part=name)
-    return pd.concat(parts.values())
+        parts.append(rows)
+    return pd.concat(parts)

@@ -39,6 +39,8 @@ def _turn_to_main_page(picture: Image.Image, path: Path) -> None:
 def opened(path: str | Path) -> Iterator[Image.Image]:
     """Open a picture. Whatever goes wrong, then or while it is decoded, becomes an InputError."""
     path = Path(path)
+    if at_home(path).is_dir():
+        raise InputError(f"{path}: this folder cannot be opened, or stands where a picture is expected.")
     try:
         if path.suffix.lower() in (".heic", ".heif"):
             import pillow_heif

@@ -27,8 +27,8 @@ def write_image(path: Path, pixels: np.ndarray, tag: str = "") -> None:
         Image.fromarray(pixels).save(temporary, quality=92, compress_level=1, pnginfo=text)
 
 
-def encoded(pixels: np.ndarray, kind: str = "jpeg") -> bytes:
+def encoded(pixels: np.ndarray, kind: str = "jpeg", quality: int = 88) -> bytes:
     """An image as the bytes of a "jpeg" or "png" file, for a page or a widget."""
     buffer = io.BytesIO()
-    Image.fromarray(pixels).save(buffer, kind, quality=88)
+    Image.fromarray(pixels).save(buffer, kind, quality=quality)
     return buffer.getvalue()

@@ -54,7 +54,7 @@ def show(source: Run | Results, key: str) -> Shown:
     if entry.table is not None:
         paragraphs.append(markdown(entry.table))
     paragraphs.append(entry.note)
-    paragraphs += [f"**Note.** {as_text(notice)}" for notice in getattr(results, "notices", [])]
+    paragraphs += [f"**Note.** {as_text(notice)}" for notice in results.notices]
     return Shown(ITEMS[key].title, "\n\n".join(paragraphs), entry.image)
 
 

@@ -6,7 +6,8 @@ from typing import Literal
 
 from skinrepro.methods import Family, methods_of
 from skinrepro.report.sources import Source
-from skinrepro.runs.results import TABLES, Results
+from skinrepro.runs.results import Results
+from skinrepro.runs.tables import TABLES
 
 SCORED_BY: dict[Family, str] = {
     "vesal": "04_two_stage",

@@ -11,7 +11,8 @@ from skinrepro.report.entries import Entry, all_entries, draw_picture
 from skinrepro.report.files import Output, as_csv
 from skinrepro.report.style import markdown
 from skinrepro.runs import Run
-from skinrepro.runs.results import TABLES, Results
+from skinrepro.runs.results import Results
+from skinrepro.runs.tables import TABLES
 from skinrepro.support.errors import InputError
 
 _PRIVATE_TABLES = ("follow_ups", "fine_tuning")  # these are made from a user's own photographs
@@ -70,7 +71,7 @@ def _without_paths(record: dict[str, Any]) -> dict[str, Any]:
     """A run's record with only the last name of each folder. `PureWindowsPath` splits at either kind of slash."""
     public = record | {"data": PureWindowsPath(record["data"]).name}
     if "test_sets" in record:
-        public["test_sets"] = {name: PureWindowsPath(place).name for name, place in record["test_sets"].items()}
+        public["test_sets"] = {name: _without_paths(entry) for name, entry in record["test_sets"].items()}
     return public
 
 

@@ -32,7 +32,6 @@ ITEMS = {
         vesal_tables.images_per_split,
         "PH2 may not be redistributed. Give your copy as `-p ph2 FOLDER`.",
         reads=("data",),
-        measured_on=sources.with_test_sets("segmentation"),
     ),
     "vesal-table-2": Item(
         "table",

@@ -42,13 +42,14 @@ def images_per_split(results: Results) -> pd.DataFrame:
     own = results["data"].iloc[0]
     table.append([f"{own['dataset']} (this run)", *own[_SPLITS]])
 
-    scored = further_test_sets(results)
-    for name in _test_sets(results):
+    # The scores are not asked if the record can tell, because this table is shown before they are renewed.
+    if "test_sets" in results.record:
+        given = {name: entry["images"] for name, entry in results.record["test_sets"].items()}
+    else:
+        given = {name: results.scores(name)["image_id"].nunique() for name in further_test_sets(results)}
+    for name in dict.fromkeys([PAPERS_TEST_SET, *given]):
         title = title_of(name)
-        if name in scored:
-            count = str(results.scores(name)["image_id"].nunique())
-        else:
-            count = "not scored yet" if name in results.record.get("test_sets", {}) else f"needs {title}"
+        count = str(given[name]) if name in given else f"needs {title}"
         table.append([f"{title} (this run)", BLANK, BLANK, count])
     return pd.DataFrame(table, columns=["dataset", *_SPLITS])
 

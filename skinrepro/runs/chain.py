@@ -1,117 +1,62 @@
-"""Run the numbered notebooks in order with papermill, skipping those that are finished and unchanged."""
+"""Run the numbered notebooks in order, skipping those that are finished and unchanged."""
 
-import ast
-import os
-import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
-from skinrepro.data.catalogue import TEST_SETS
+from skinrepro.data.pairs import read_pairs
+from skinrepro.runs.executing import execute
+from skinrepro.runs.parameters import INPUTS, PAIR_TABLES, checked_value, declared_parameters
 from skinrepro.runs.profiles import profile_named
-from skinrepro.support.errors import InputError, UsageError
-from skinrepro.support.files import PACKAGE, Stamp, at_home, bundled, fingerprint, read_json, stamp, write_json
+from skinrepro.runs.record import inputs_key, read_run_record
+from skinrepro.support.errors import UsageError
+from skinrepro.support.files import PACKAGE, Stamp, bundled, fingerprint, read_json, stamp, write_json
+from skinrepro.support.ownership import is_set_aside
 
-_PATHS = (
-    "data",
-    *TEST_SETS,
-    "sharper",
-    "originals",
-    "pairs",
-    "repeats",
-    "fine_tune_on",
-    "zips",
-)  # parameters that name inputs
+Products = dict[str, Any]  # by path within the run: what changes when that file does
+_OWNED = ("results", "weights", "figures/pictures", "report.html")  # not tables and charts: 09 redraws them all
 
 
-def declared_parameters(notebook: Path) -> dict[str, Any]:
-    """The literals in a notebook's `parameters` cell."""
-    cells = [cell for cell in read_json(notebook)["cells"] if "parameters" in cell["metadata"].get("tags", [])]
-    lines = [line for cell in cells for line in ast.parse("".join(cell["source"])).body]
-    return {
-        ast.unparse(line.targets[0]): ast.literal_eval(line.value) for line in lines if isinstance(line, ast.Assign)
-    }
+def _files_in(*places: Path) -> list[Path]:
+    files = []
+    for place in places:
+        files += [place] if place.is_file() else sorted(place.rglob("*"))
+    return [file for file in files if file.is_file() and "__pycache__" not in file.parts]
 
 
-def _typed(name: str, value: Any, defaults: Mapping[str, Any]) -> Any:
-    """papermill only warns of a misspelt name and passes "false" as true, so both are settled here."""
-    if name not in defaults:
-        raise UsageError(f"No notebook has a parameter {name!r}. They have: {', '.join(sorted(defaults))}.")
-    kind = type(defaults[name])
-    try:
-        typed = {"true": True, "false": False}[str(value).lower()] if kind is bool else kind(value)
-    except (KeyError, ValueError):
-        raise UsageError(f"{name} is {value!r}; expected a value of type {kind.__name__}.") from None
-    if typed and name in (*_PATHS, "out", "download_to"):
-        typed = str(at_home(value).resolve())
-        if name in _PATHS and not Path(str(typed)).exists():
-            raise UsageError(f"{name} is {typed}, which does not exist.")
-    return typed
-
-
-def _stamps(*places: Path) -> list[Stamp]:
-    files = (file for place in places for file in ([place] if place.is_file() else sorted(place.rglob("*"))))
-    return [stamp(file) for file in files if file.is_file() and "__pycache__" not in file.parts]
-
-
-def _inputs(parameters: Mapping[str, Any]) -> list:
+def _input_stamps(parameters: Mapping[str, Any]) -> list[Stamp]:
     """Stamps of the files that the parameters name, and of the pictures that a table of pairs names."""
-    from skinrepro.data.pairs import read_pairs
-
-    places = [Path(parameters[name]) for name in (*_PATHS, "download_to") if parameters.get(name)]
-    for table in filter(None, map(parameters.get, ("pairs", "repeats"))):
-        shots = [shot for pair in read_pairs(Path(table)) for shot in (pair.before, pair.after)]
-        places += [path for shot in shots for path in (shot.path, shot.mask) if path]
-    return _stamps(*places)
-
-
-def _products(out: Path) -> dict[str, list[int]]:
-    """Stamps of the files that one notebook owns. Tables and charts are not such: the last one redraws them all."""
-    places = (out / name for name in ("run.json", "results", "weights", "figures/pictures", "report.html"))
-    return {Path(path).relative_to(out).as_posix(): [size, when] for path, size, when in _stamps(*places)}
+    places = [Path(parameters[name]) for name in (*INPUTS, "download_to") if parameters.get(name)]
+    tables = [Path(parameters[name]) for name in PAIR_TABLES if parameters.get(name)]
+    for table in tables:
+        for pair in read_pairs(table):
+            places += filter(None, (pair.before.path, pair.before.mask, pair.after.path, pair.after.mask))
+    return [stamp(file) for file in _files_in(*places)]
 
 
-@contextmanager
-def _own_kernel() -> Iterator[None]:
-    """Make "python3" mean this very interpreter, whatever kernels the user has registered."""
-    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, JUPYTER_PATH=folder):
-        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
-        spec = {"argv": command, "display_name": "Python 3", "language": "python"}
-        write_json(Path(folder) / "kernels" / "python3" / "kernel.json", spec)
-        yield
+def _products(out: Path) -> Products:
+    """The present state of every file that belongs to one notebook."""
+    products: Products = {}
+    for file in _files_in(*(out / name for name in _OWNED)):
+        if not is_set_aside(file):
+            _, size, modified_ns = stamp(file)
+            products[file.relative_to(out).as_posix()] = [size, modified_ns]
+    if (out / "run.json").exists():  # training adds to this file, but never changes the inputs in it
+        products["run.json"] = inputs_key(read_run_record(out))
+    return products
 
 
-def _execute(notebook: Path, out: Path, parameters: dict[str, Any]) -> None:
-    import papermill
-
-    executed = out / "notebooks" / notebook.name
-    if executed.resolve() == notebook.resolve():
-        raise UsageError(f"Running into {out} would overwrite the notebooks themselves. Choose another folder.")
-    executed.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with _own_kernel():
-            papermill.execute_notebook(
-                notebook,
-                executed,
-                parameters,
-                kernel_name="python3",
-                progress_bar=False,
-                stderr_file=sys.stderr,
-                cwd=out,
-            )
-    except papermill.PapermillExecutionError as error:
-        raise InputError(
-            f"{notebook.name} failed in cell [{error.exec_count}]:\n\n{error.source}\n\n"
-            f"{error.ename}: {error.evalue}\nThe whole traceback is in {executed}"
-        ) from None
+def _written(before: Products, after: Products, earlier: Products) -> Products:
+    """What a notebook has just written, with what it wrote on an earlier run and has now found good and reused."""
+    reusable = {name for name in earlier if name.startswith("weights/") or name == "run.json"}
+    return {name: state for name, state in after.items() if before.get(name) != state or name in reusable}
 
 
 def default_folder(profile: str, data: str) -> Path:
-    return Path("runs") / f"{profile}-{Path(data).resolve().name if data else 'phantoms'}"
+    """runs/PROFILE-DATA."""
+    data_name = Path(data).resolve().name if data else "phantoms"
+    return Path("runs") / f"{profile}-{data_name}"
 
 
 def reproduce(
@@ -120,42 +65,48 @@ def reproduce(
     until: str = "09",
     say: Callable[[str], None] = print,
 ) -> Path:
-    """Run notebooks 00 to 09 into the folder `parameters["out"]`. Each gets the parameters that it declares."""
-    chain = {path: declared_parameters(path) for path in sorted((notebooks or bundled("notebooks")).glob("0*.ipynb"))}
-    if not chain:
+    """Run notebooks 00 to 09, and return the run folder.
+
+    A notebook is skipped if its source, its parameters, its input files, the kit's code and everything before it
+    are unchanged, and what it wrote is still there.
+
+    Args:
+        parameters: Values by name, with the run folder as "out". Each notebook gets those that it declares.
+        notebooks: A folder with the user's own copies. None means the kit's.
+        until: The number of the last notebook to run.
+        say: Is given a line as each notebook begins and ends.
+    """
+    sources = sorted((notebooks or bundled("notebooks")).glob("0*.ipynb"))
+    if not sources:
         raise UsageError(
             f"{notebooks} holds no notebook named 0N_….ipynb. `skinrepro notebooks FOLDER` copies them out."
         )
-    defaults = {name: value for declared in chain.values() for name, value in declared.items()}
-    given = {name: _typed(name, value, defaults) for name, value in parameters.items()}
+    declared = {notebook: declared_parameters(notebook) for notebook in sources}
+    defaults = {name: value for own in declared.values() for name, value in own.items()}
+    given = {name: checked_value(name, value, defaults) for name, value in parameters.items()}
     profile_named(given.get("profile", "demo"))
+
     out = Path(given["out"])
-    ledger_path = out / "finished.json"
-    ledger = read_json(ledger_path) if ledger_path.exists() else {}
-    finished, code = dict[str, Any](), _stamps(PACKAGE)
-    chain = {path: declared for path, declared in chain.items() if path.name[:2] <= until.zfill(2)}
-    for number, (notebook, declared) in enumerate(chain.items(), 1):
-        own = {name: value for name, value in given.items() if name in declared}
-        key = fingerprint(notebook.read_text(encoding="utf-8"), own, _inputs(own), code, finished)
-        entry, before, label = (
-            ledger.get(notebook.name),
-            _products(out),
-            f"[{number}/{len(chain)}] {notebook.stem}",
-        )
-        if entry and entry["key"] == key and all(before.get(name) == value for name, value in entry["wrote"].items()):
+    log_file = out / "finished.json"
+    log = read_json(log_file) if log_file.exists() else {}
+    code = [stamp(file) for file in _files_in(PACKAGE)]
+    chain = [notebook for notebook in sources if notebook.name[:2] <= until.zfill(2)]
+    finished: list[dict[str, Any]] = []
+    for number, notebook in enumerate(chain, 1):
+        label = f"[{number}/{len(chain)}] {notebook.stem}"
+        own = {name: value for name, value in given.items() if name in declared[notebook]}
+        key = fingerprint(notebook.read_text(encoding="utf-8"), own, _input_stamps(own), code, finished)
+        entry = log.get(notebook.name, {"key": "", "wrote": {}})
+        before = _products(out)
+        is_still_there = all(before.get(name) == state for name, state in entry["wrote"].items())
+        if entry["key"] == key and is_still_there:
             say(f"{label}: unchanged, skipped")
         else:
             say(f"{label} …")
             started = time.monotonic()
-            _execute(notebook, out, own)
-            after = _products(out)
-            kept = {name for name in (entry["wrote"] if entry else ()) if name.startswith("weights/")}
-            entry = {
-                "key": key,
-                "wrote": {n: value for n, value in after.items() if before.get(n) != value or n in kept},
-            }
-            ledger[notebook.name] = entry
-            write_json(ledger_path, ledger)
+            execute(notebook, out, own)
+            log[notebook.name] = {"key": key, "wrote": _written(before, _products(out), entry["wrote"])}
+            write_json(log_file, log)
             say(f"{label}: done in {time.monotonic() - started:.0f} s")
-        finished[notebook.name] = entry
+        finished.append(log[notebook.name])
     return out

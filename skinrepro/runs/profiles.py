@@ -13,12 +13,23 @@ ALL = 10**9
 
 @dataclass(frozen=True)
 class Profile:
-    size: Size  # every image is resized to this for training; each network resizes or crops from there
-    images: tuple[int, int, int]  # at most so many training, validation and test images
-    study_images: int  # at most so many in each side study: sweeps, ablations, simulated growth
+    """How large a run is.
+
+    Attributes:
+        size: Every image is resized to this for training. Each network resizes or crops from there.
+        images: At most so many training, validation and test images.
+        study_images: At most so many images in each side study: sweeps, ablations and simulated growth.
+        folds: How many of the five folds are trained.
+        networks: The settings of each network, by its name.
+        detection_split: Whether to train a further detector on the paper's 70/20/10 split.
+    """
+
+    size: Size
+    images: tuple[int, int, int]
+    study_images: int
     folds: int
     networks: dict[str, NetworkSettings]
-    detection_split: bool = False  # also train a detector on the paper's 70/20/10 split
+    detection_split: bool = False
 
 
 _DETECTOR, _SKINNET = DetectorSettings(), SkinNetSettings()

@@ -1,25 +1,57 @@
 """run.json: what a run was made from."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from skinrepro.data.catalogue import title_of
 from skinrepro.support.errors import InputError
-from skinrepro.support.files import read_json
+from skinrepro.support.files import at_home, fingerprint, read_json, shown_path
 
-FORMAT = 1
+Record = dict[str, Any]
+
+FORMAT = 2  # format 1 has absolute paths, knows its images by their times, and splits a user's own in another way
 
 
-def read_run_record(folder: Path) -> dict[str, Any]:
-    if not (folder / "run.json").exists():
+def read_run_record(folder: Path) -> Record:
+    path = folder / "run.json"
+    if not path.exists():
         raise InputError(f"{folder} holds no run yet. Run 01_data.ipynb first: it makes run.json.")
-    record = read_json(folder / "run.json")
-    if record["format"] > FORMAT:
-        raise InputError(f"{folder} has format {record['format']}; this release reads {FORMAT}. Upgrade the kit.")
+    try:
+        record = read_json(path)
+        is_newer = record["format"] > FORMAT
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path} is not as this kit writes it. Restore it, or choose another folder.") from None
+    if is_newer:
+        raise InputError(f"{folder} has format {record['format']}; this release reads up to {FORMAT}. Upgrade the kit.")
     return record
 
 
-def caption(record: dict[str, Any]) -> str:
+def caption(record: Record) -> str:
     """One line that says what a result was measured on. It goes on every table and figure."""
     text = f"{title_of(record['dataset'])}, {record['image_size']}; {record['profile']} profile"
-    return text + (", too small to be a reproduction" if record["profile"] == "demo" else "")
+    if record["profile"] == "demo":
+        text += ", too small to be a reproduction"
+    return text
+
+
+def training_key(record: Record) -> str:
+    """A digest of all in a run that its weights depend on."""
+    return fingerprint(record["profile"], record["fingerprint"], record["seed"])
+
+
+def inputs_key(record: Record) -> str:
+    """A digest of all in a run that its results depend on. Where the images lie is no part of it."""
+    test_sets = {name: entry["fingerprint"] for name, entry in record.get("test_sets", {}).items()}
+    return fingerprint(training_key(record), record["folds"], test_sets)
+
+
+def stored_path(path: str | Path, base: Path) -> str:
+    """The way from the folder `base` to a path, for a file that is kept there. It never names the home folder."""
+    place = at_home(path).resolve()
+    home = Path.home().resolve()
+    if base.resolve().is_relative_to(home) or not place.is_relative_to(home):
+        with suppress(ValueError):  # on Windows there is no way from one drive to another
+            return Path(os.path.relpath(place, base.resolve())).as_posix()
+    return shown_path(Path.home() / place.relative_to(home) if place.is_relative_to(home) else place)

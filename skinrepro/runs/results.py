@@ -2,39 +2,40 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from skinrepro.runs.record import caption, read_run_record
+from skinrepro.runs.origins import Origins
+from skinrepro.runs.record import Record, caption, read_run_record
+from skinrepro.runs.tables import TABLES, Source, source_of, table_file
 from skinrepro.support.errors import InputError
-from skinrepro.support.files import bundled
+from skinrepro.support.files import at_home, bundled
+from skinrepro.support.ownership import Ledger, is_set_aside
 from skinrepro.support.sheets import read_csv
 
-_MADE_BY = {
-    "01_data": ("data",),
-    "02_detector": ("detections", "depth", "training"),
-    "04_two_stage": ("segmentation", "box_study"),
-    "05_lf_slic": ("baselines", "alpha", "ablation"),
-    "06_registration": ("matching",),
-    "07_lesion_change": ("growth", "repeats", "strangers", "follow_ups"),
-    "08_shipped_model": ("held_out", "sizes", "plain_skin", "fine_tuning"),
-}
-TABLES = {table: notebook for notebook, tables in _MADE_BY.items() for table in tables}
+OFFICIAL_TEST_IMAGES = 600
+
+
+class StaleResult(InputError):
+    """A table was computed from other weights or images than the run now has."""
 
 
 class Results:
-    """`results["segmentation"]` is that table, joined from its parts if several notebooks write it."""
+    """`results["segmentation"]` is that table, joined from its parts if several notebooks write it.
+
+    Reading a table raises `StaleResult` if its weights or its images have changed since it was computed.
+    """
 
     def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder)
+        self.folder = at_home(folder)
 
     @classmethod
     def recorded(cls) -> "Results":
+        """The run that comes with the kit."""
         return cls(bundled("figures"))
 
     @cached_property
-    def record(self) -> dict[str, Any]:
+    def record(self) -> Record:
         return read_run_record(self.folder)
 
     @property
@@ -44,25 +45,59 @@ class Results:
     @property
     def is_reproduction(self) -> bool:
         """Whether this run used all of ISIC 2017's test set, with a real schedule."""
-        whole = self.record["dataset"] == "isic2017" and self["data"]["test"].iloc[0] == 600
-        return bool(whole) and self.record["profile"] != "demo"
+        if self.record["dataset"] != "isic2017" or self.record["profile"] == "demo":
+            return False
+        return bool(self["data"]["test"].iloc[0] == OFFICIAL_TEST_IMAGES)
 
-    def _files(self, table: str) -> list[Path]:
-        results = self.folder / "results"
-        return sorted(results.glob(f"parts/{table}/[!.]*.csv")) or list(results.glob(f"{table}.csv"))
+    def files(self, table: str) -> dict[Path, Source]:
+        """The files that hold a table: its parts if it has any, and otherwise the one file."""
+        parts = sorted(table_file(self.folder, table, "any").parent.glob("[!.]*.csv"))
+        files = {path: source_of(table, path.stem) for path in parts if not is_set_aside(path)}
+        whole = table_file(self.folder, table)
+        return files or ({whole: source_of(table)} if whole.exists() else {})
 
     def __contains__(self, table: str) -> bool:
-        return bool(self._files(table))
+        return bool(self.files(table))
 
     def __getitem__(self, table: str) -> pd.DataFrame:
-        if table not in self:
-            raise InputError(f"{self.folder} has no results/{table}.csv. Run {TABLES[table]}.ipynb first.")
-        return pd.concat(map(read_csv, self._files(table)), ignore_index=True)
+        files = self.files(table)
+        if not files:
+            raise InputError(f"This run has no results/{table}.csv. Run {TABLES[table]}.ipynb first.")
+        origins = Origins(self.folder, self.record)
+        for path, source in files.items():
+            reason = origins.why_stale(path, source)
+            if reason:
+                raise StaleResult(f"{self._name(path)} {reason}. Run {source.notebook}.ipynb again.")
+        return pd.concat([read_csv(path) for path in files], ignore_index=True)
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()
+
+    @cached_property
+    def notices(self) -> list[str]:
+        """What a reader should know: which tables were edited, and which come from other code than is installed."""
+        origins = Origins(self.folder, self.record)
+        ledger = Ledger(self.folder)
+        notices, outdated = [], set()
+        for table in TABLES:
+            for path, source in self.files(table).items():
+                if ledger.knows(path) and not ledger.is_untouched(path):
+                    notices.append(f"{self._name(path)} was edited after the kit wrote it.")
+                if origins.is_of_other_code(path, source):
+                    outdated.add(f"{source.notebook}.ipynb")
+        if outdated:
+            notices.append(
+                f"The results of {', '.join(sorted(outdated))} were computed by other code than is installed now. "
+                "Run those notebooks again to renew them."
+            )
+        return notices
 
     def scores(self, dataset: str | None = None) -> pd.DataFrame:
         """Every method's rows on one dataset (by default the run's own), with the folds averaged for each image."""
-        rows = pd.concat([self["segmentation"], *([self["baselines"]] if "baselines" in self else [])])
+        rows = self["segmentation"]
+        if "baselines" in self:
+            rows = pd.concat([rows, self["baselines"]])
         rows = rows[rows["dataset"] == (dataset or self.record["dataset"])]
-        rows["diagnosis"] = rows["diagnosis"].astype(object).fillna("unknown")
+        rows = rows.assign(diagnosis=rows["diagnosis"].astype(object).fillna("unknown"))
         keys = ["method", "image_id", "diagnosis", "touches_frame"]
         return rows.groupby(keys, sort=False, as_index=False).mean(numeric_only=True)

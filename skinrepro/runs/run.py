@@ -1,71 +1,42 @@
 """A run folder: what it was made from, and the files that its notebooks pass to each other."""
 
-import platform
-import shutil
+import logging
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from skinrepro.data import check, synthetic
-from skinrepro.data.datasets import FOLDS, Dataset, Sample
-from skinrepro.data.layouts import open_dataset
-from skinrepro.imaging.decoding import picture_size
-from skinrepro.learning.records import weights_file
+from skinrepro.data import check
+from skinrepro.data.datasets import Dataset, Sample
+from skinrepro.data.names import original_id
+from skinrepro.learning.records import read_weights_record, weights_file
 from skinrepro.learning.settings import NetworkSettings
+from skinrepro.runs import images, starting
+from skinrepro.runs.origins import Origins
 from skinrepro.runs.profiles import Profile, profile_named
-from skinrepro.runs.record import FORMAT, caption, read_run_record
+from skinrepro.runs.record import Record, caption, read_run_record
+from skinrepro.runs.tables import source_of, table_file, trained_by
 from skinrepro.support.errors import InputError, UsageError
 from skinrepro.support.files import at_home, write_json
+from skinrepro.support.ownership import Ledger
 from skinrepro.support.sheets import write_csv
 
-_PHANTOMS_AT_MOST = (400, 50, 100)
-_LIBRARIES = (
-    "skinrepro",
-    "torch",
-    "torchvision",
-    "timm",
-    "numpy",
-    "numba",
-    "opencv-python-headless",
-    "pillow",
-)
-_TRAINED_BY = {"detector": "02_detector", "skinnet": "03_skinnet", "compact": "08_shipped_model"}
-
-
-def _dataset(data: str, counts: tuple[int, ...]) -> Dataset:
-    if not data:
-        return synthetic.phantom_dataset(tuple(map(min, counts, _PHANTOMS_AT_MOST)))
-    return open_dataset(data).subset(counts)
-
-
-def _require_trainable(dataset: Dataset, folds: int) -> None:
-    check.require_sound(dataset)
-    if not 1 <= folds <= FOLDS:
-        raise UsageError(f"folds is {folds}; expected 1 to {FOLDS}.")
-    if min(len(dataset.training(fold)) for fold in range(folds)) < 2 or not dataset.split("test"):
-        raise InputError(
-            f"A run needs training and test images, and this folder has {check.counts(dataset).iloc[0].to_dict()}. "
-            "PH2 is only for testing: give it as `-p ph2 FOLDER`, beside ISIC 2017."
-        )
-
-
-def _image_size(dataset: Dataset) -> str:
-    sizes = sorted({picture_size(sample.image) for sample in dataset.split("test")})
-    return " to ".join(dict.fromkeys(f"{width}×{height}" for width, height in (sizes[0], sizes[-1])))
+_CHANGED = "The images have changed since this run began. Run 01_data.ipynb again."
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Run:
+    """A run folder, with the content of its run.json. Make one with `Run.start` or `Run.open`."""
+
     folder: Path
-    record: dict[str, Any]
+    record: Record
 
     @classmethod
     def open(cls, folder: str | Path) -> "Run":
-        return cls(Path(folder), read_run_record(Path(folder)))
+        """A run that has been started."""
+        return cls(at_home(folder), read_run_record(at_home(folder)))
 
     @classmethod
     def start(
@@ -78,27 +49,33 @@ class Run:
         images: int = 0,
         test_sets: dict[str, str] | None = None,
     ) -> "Run":
-        """Check the data and write run.json. `folds` and `images` (a cap on each split) default to the profile's."""
-        from skinrepro.learning.device import best_device
+        """Check the data and write run.json. Results that were computed from other inputs are cleared away.
 
-        folder, chosen = Path(folder), profile_named(profile)
+        Args:
+            folder: The run folder. It is made if need be.
+            profile: "demo", "cpu" or "paper".
+            data: A dataset's folder, or "" for phantoms.
+            seed: Seeds the training, the shaken boxes and the distortions.
+            folds: How many of the five folds to train; 0 keeps the profile's number.
+            images: At most so many images in each split; 0 keeps the profile's limits.
+            test_sets: The folders of further test sets by name, such as {"ph2": "PH2Dataset"}.
+        """
+        folder = at_home(folder)
+        chosen = profile_named(profile)
         if min(seed, images) < 0:
             raise UsageError(f"seed is {seed} and images {images}; neither may be negative.")
-        counts = [min(count, images or count) for count in chosen.images]
-        dataset = _dataset(data, tuple(counts))
-        _require_trainable(dataset, folds or chosen.folds)
-        inputs = {"profile": profile, "dataset": dataset.name, "fingerprint": dataset.fingerprint()}
-        inputs |= {"data": str(at_home(data).resolve()) if data else ""}
-        inputs |= {"seed": seed, "folds": folds or chosen.folds, "at_most": counts}  # type: ignore[dict-item]
-        _clear_stale(folder, inputs)
-        record = {"format": FORMAT, **inputs, "synthetic": not data, "image_size": _image_size(dataset)}
-        record["test_sets"] = {name: place for name, place in (test_sets or {}).items() if place}
+        at_most = [min(count, images or count) for count in chosen.images]
+        choices = {"profile": profile, "seed": seed, "folds": folds or chosen.folds, "at_most": at_most}
+        further = {name: place for name, place in (test_sets or {}).items() if place}
+
+        record, dataset = starting.new_record(folder, choices, data, further)
+        settings_so_far = starting.make_way(folder, record, dataset)
         run = cls(folder, record)
-        record["settings"] = {name: asdict(run.settings(name)) for name in chosen.networks}
-        record["versions"] = {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
-        record["device"] = f"{best_device().type} ({platform.system()}, {platform.machine()})"
+        record["settings"] = {name: asdict(run.settings(name)) for name in chosen.networks} | settings_so_far
         write_json(folder / "run.json", record)
         run.write("data", check.counts(dataset))
+        for note in dataset.notes:
+            _log.warning(note)
         return run
 
     def __repr__(self) -> str:
@@ -118,64 +95,82 @@ class Run:
 
     @cached_property
     def dataset(self) -> Dataset:
-        dataset = _dataset(self.record["data"], tuple(self.record["at_most"]))
-        if not self.record["synthetic"] and dataset.fingerprint() != self.record["fingerprint"]:
-            raise InputError("The images have changed since this run began. Run 01_data.ipynb again.")
+        """The run's own images. They must be the ones that it began with."""
+        stored = self.record["data"]
+        place = images.place_of(self.folder, stored, self.record["fingerprint"]) if stored else ""
+        dataset = images.images_of(self.record, place)
+        if not images.are_the_runs(dataset, self.record):
+            raise InputError(_CHANGED)
         return dataset
 
-    @property
+    @cached_property
     def test_sets(self) -> dict[str, list[Sample]]:
-        """The run's test images by dataset: its own, then each further test set that it was given."""
+        """The test images by dataset: the run's own, then each further set, less any image that the run learns from."""
         sets = {self.dataset.name: self.dataset.split("test")}
-        for name, folder in self.record.get("test_sets", {}).items():
-            sets[name] = list(check.checked_dataset(folder).samples)
+        learnt_from = {original_id(sample.id) for sample in self.dataset.samples if sample.split != "test"}
+        for name, entry in self.record.get("test_sets", {}).items():
+            further = images.checked_test_set(name, images.place_of(self.folder, entry["data"], entry["fingerprint"]))
+            if further.fingerprint() != entry["fingerprint"]:
+                raise InputError(_CHANGED)
+            sets.setdefault(name, [sample for sample in further.samples if original_id(sample.id) not in learnt_from])
         return sets
 
     def settings(self, network: str, epochs: int = 0) -> NetworkSettings:
-        """A network's settings in this run. On phantoms, backbones are small and start at random."""
+        """A network's settings in this run. On phantoms, backbones are small and start at random.
+
+        Args:
+            network: Its name in the profile.
+            epochs: How long to train it; 0 keeps the profile's schedule.
+        """
         if network not in self.profile.networks:
             raise UsageError(f"There is no network {network!r}. Choose from {', '.join(self.profile.networks)}.")
         if epochs < 0:
             raise UsageError(f"epochs is {epochs}; expected a positive number, or 0 for the profile's own.")
         settings = self.profile.networks[network]
-        settings = settings.without_download() if self.record["synthetic"] else settings
+        if self.record["synthetic"]:
+            settings = settings.without_download()
         schedule = replace(settings.schedule, seed=self.record["seed"], epochs=epochs or settings.schedule.epochs)
         return replace(settings, schedule=schedule)
 
-    def trained(self, network: str, fold: int = 0) -> Path:
-        """The weights of a network that an earlier notebook has trained on this run's data."""
-        from skinrepro.learning.records import read_weights_record
-
+    def note_trained(self, network: str, fold: int = 0) -> None:
+        """Record that a network has been trained on this run's images, and put its true settings into run.json."""
         path = weights_file(self.folder, network, fold)
-        notebook = f"{_TRAINED_BY[network.split('-')[0]]}.ipynb"
+        with Ledger(self.folder).locked():
+            Origins(self.folder, self.record).note_weights(path)
+            stored = read_run_record(self.folder)
+            stored["settings"][network] = self.record["settings"][network] = read_weights_record(path)["settings"]
+            write_json(self.folder / "run.json", stored)
+
+    def trained(self, network: str, fold: int = 0) -> Path:
+        """The weights of a network that an earlier notebook has trained on this run's images, with its seed."""
+        path = weights_file(self.folder, network, fold)
+        notebook = f"{trained_by(network)}.ipynb"
         if not path.exists():
-            raise InputError(f"{path} is missing. Run {notebook} first: it trains that network.")
-        if read_weights_record(path)["settings"]["schedule"]["seed"] != self.record["seed"]:
-            raise InputError(f"{path} was trained with another seed. Run {notebook} again.")
+            raise InputError(f"weights/{path.name} is missing. Run {notebook} first: it trains that network.")
+        if not Origins(self.folder, self.record).weights_fit(path):
+            raise InputError(
+                f"weights/{path.name} was trained on other images or with another seed. Run {notebook} again."
+            )
+        installed = self.settings(network).code()
+        if read_weights_record(path).get("code", installed) != installed:
+            _log.warning("weights/%s was trained by other code than is installed. %s renews it.", path.name, notebook)
         return path
 
     def write(self, table: str, rows: pd.DataFrame, part: str = "") -> None:
-        """Store results/TABLE.csv, or one part of a table that several notebooks add to."""
-        path = self.folder / "results" / (f"parts/{table}/{part}.csv" if part else f"{table}.csv")
+        """Store results/TABLE.csv with its origin. With no rows, an earlier table of that name is removed.
+
+        Args:
+            table: A name in `runs.tables.SOURCES`.
+            rows: In a run on phantoms they are marked as synthetic, unless they bring a column that says.
+            part: Which part these rows are, of a table that several notebooks add to.
+        """
+        path = table_file(self.folder, table, part)
+        ledger = Ledger(self.folder)
         if rows.empty:
-            path.unlink(missing_ok=True)
+            ledger.remove(path)
             return
         if self.record["synthetic"] and "synthetic" not in rows:
             rows = rows.assign(synthetic=True)
-        write_csv(path, rows)
-
-
-def _clear_stale(folder: Path, inputs: dict[str, Any]) -> None:
-    """Results computed from other inputs must not outlive them. Another kind of run is never overwritten."""
-    if not (folder / "run.json").exists():
-        if any((folder / name).exists() for name in ("results", "figures", "report.html")):
-            raise UsageError(f"{folder} holds files that a run would overwrite, and is no run. Choose another folder.")
-        return
-    earlier = read_run_record(folder)
-    moved = earlier["dataset"] == "isic2017" and not Path(earlier["data"]).exists()  # the same images, elsewhere
-    if any(earlier[name] != inputs[name] for name in ("profile", "dataset", *(() if moved else ("data",)))):
-        raise UsageError(f"{folder} holds another run ({caption(earlier)}). Choose another folder, or delete that one.")
-    if any(earlier[name] != value for name, value in inputs.items()):
-        for name in ("results", "figures"):
-            shutil.rmtree(folder / name, ignore_errors=True)
-        (folder / "report.html").unlink(missing_ok=True)
+        with ledger.replacing(path):
+            write_csv(path, rows)
+            Origins(self.folder, self.record).note_result(path, source_of(table, part))

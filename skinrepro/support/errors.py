@@ -7,3 +7,9 @@ class InputError(ValueError):
 
 class UsageError(InputError):
     """The call itself is wrong: an unknown name, a missing argument, a value out of range."""
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    """Whether an error says that memory ran out. OpenCV and torch say so in words, with errors of their own."""
+    words = ("insufficient memory", "out of memory", "can't allocate memory")
+    return isinstance(error, MemoryError) or any(word in str(error).lower() for word in words)

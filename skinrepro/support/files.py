@@ -31,15 +31,26 @@ def cache_folder() -> Path:
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """Yield a hidden name beside `path`, and rename it to `path` once the block has succeeded."""
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """Yield a hidden name beside `path`, with the same suffix. Whatever still has that name afterwards is deleted."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{uuid4().hex}{path.suffix}")
     try:
         yield temporary
-        temporary.replace(path)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(temporary)):  # as when the disk is full
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a hidden name beside `path`, and rename it to `path` once the block has succeeded."""
+    with scratch_beside(path) as temporary:
+        yield temporary
+        temporary.replace(path)
 
 
 def write_bytes(path: Path, content: bytes) -> bytes:
@@ -62,7 +73,7 @@ def read_json(path: Path) -> Any:
 
 def fingerprint(*values: Any) -> str:
     """A short digest of JSON-like values, the same on every machine."""
-    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
+    return bytes_digest(json.dumps(values, sort_keys=True, default=str).encode())
 
 
 class Stamp(NamedTuple):
@@ -76,6 +87,11 @@ class Stamp(NamedTuple):
 def stamp(path: Path) -> Stamp:
     status = path.stat()
     return Stamp(str(path.resolve()), status.st_size, status.st_mtime_ns)
+
+
+def bytes_digest(content: bytes) -> str:
+    """What `file_digest` gives for a file with this content."""
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def file_digest(path: Path) -> str:

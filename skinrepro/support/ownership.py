@@ -6,6 +6,7 @@ the ledger, or no longer has its digest, is somebody's work.
 
 import itertools
 import logging
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,16 +15,20 @@ from filelock import FileLock
 
 from skinrepro.support.files import file_digest, read_json, write_json
 
-STATE_FOLDER = ".skinrepro"
+STATE_FOLDER = ".skinrepro"  # the names of all the kit's hidden files begin so
+_KEPT = "The earlier %s is kept as %s."
 _log = logging.getLogger(__name__)
+
+
+def _free_name(path: Path) -> Path:
+    names = (path.with_name(f"{path.stem}.kept-{number}{path.suffix}") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())
 
 
 def set_aside(path: Path) -> Path:
     """Rename a file to the first free one of NAME.kept-1.SUFFIX, NAME.kept-2.SUFFIX and so on, and say so."""
-    names = (path.with_name(f"{path.stem}.kept-{number}{path.suffix}") for number in itertools.count(1))
-    kept = next(name for name in names if not name.exists())
-    path.rename(kept)
-    _log.warning("%s is kept as %s.", path.name, kept.name)
+    kept = path.rename(_free_name(path))
+    _log.warning(_KEPT, path.name, kept.name)
     return kept
 
 
@@ -36,8 +41,8 @@ class Ledger:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._file = folder / STATE_FOLDER / "written.json"
-        self._lock = FileLock(folder / STATE_FOLDER / "lock")
+        self._file = folder / f"{STATE_FOLDER}-written.json"
+        self._lock = FileLock((folder / f"{STATE_FOLDER}-lock").resolve(), is_singleton=True)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -79,9 +84,16 @@ class Ledger:
 
     @contextmanager
     def replacing(self, path: Path) -> Iterator[Path]:
-        """Wrap the writing of `path`. If somebody's work has that name, it is set aside first."""
+        """Wrap the writing of `path`. Somebody's work of that name is set aside, unless the new file equals it."""
         with self.locked():
+            kept = None
             if path.exists() and not self.is_untouched(path):
-                set_aside(path)
-            yield path
-            self.note(path)
+                kept = Path(shutil.copy2(path, _free_name(path)))
+            try:
+                yield path
+                self.note(path)
+            finally:
+                if kept and path.exists() and file_digest(kept) == file_digest(path):
+                    kept.unlink()
+                elif kept:
+                    _log.warning(_KEPT, path.name, kept.name)

@@ -3,8 +3,9 @@
 import os
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ContextDecorator, ExitStack, contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from tqdm import tqdm
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_AHEAD = 4  # items queued for each thread, so that one slow item does not leave the others idle
 
 
 def progress(items: Iterable[Item], what: str, **options: Any) -> Iterable[Item]:
@@ -115,7 +117,7 @@ def each(function: Callable[[Any], Result], items: Sequence, what: str) -> list[
 def each_finished(
     function: Callable[[Item], Result], items: Sequence[Item], what: str
 ) -> Iterator[tuple[Item, Result]]:
-    """Yield (item, result) as each item is finished, so that the caller can store it at once.
+    """Yield (item, result) in order, as soon as each is finished, so that the caller can store it at once.
 
     After Ctrl-C no further item is started. Those under way are finished and yielded, and then the interrupt is
     raised. joblib would abandon their threads, and a thread that is still inside torch aborts the exiting process.
@@ -125,21 +127,25 @@ def each_finished(
         return
 
     workers = joblib.cpu_count()
-    running: dict[Future[Result], Item] = {}
+    begun: deque[tuple[Item, Future[Result]]] = deque()
+
+    def oldest() -> tuple[Item, Result]:
+        item, future = begun[0]
+        result = future.result()  # an interrupt during this wait leaves the item in the queue
+        begun.popleft()
+        return item, result
+
     with _one_thread_each, ThreadPoolExecutor(workers) as pool:
         try:
             for item in progress(items, what):
-                if len(running) == workers:
-                    finished = wait(running, return_when=FIRST_COMPLETED).done.pop()
-                    yield running.pop(finished), finished.result()
-                running[pool.submit(function, item)] = item
-            yield from _drained(running)
+                begun.append((item, pool.submit(function, item)))
+                if len(begun) > _AHEAD * workers:
+                    yield oldest()
+            while begun:
+                yield oldest()
         except KeyboardInterrupt:
-            yield from _drained(running)
+            pool.shutdown(cancel_futures=True)
+            yield from ((item, future.result()) for item, future in begun if not future.cancelled())
             raise
-
-
-def _drained(running: dict[Future[Result], Item]) -> Iterator[tuple[Item, Result]]:
-    for future in list(running):
-        result = future.result()
-        yield running.pop(future), result
+        finally:
+            pool.shutdown(cancel_futures=True)

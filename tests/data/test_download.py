@@ -26,6 +26,8 @@ def zipped(archive):
             endings = (".jpg", "_superpixels.png") if archive.holds == "images" else ("_segmentation.png",)
             for ending in endings:
                 pixels = rng.integers(0, 255, (200, 200), np.uint8)
+                if archive.holds == "masks":
+                    pixels = np.pad(np.uint8(255) * (pixels[20:, 20:] > 99), 10)
                 file.writestr(
                     f"{archive.name[:-4]}/{name}{ending}", encoded(pixels, "jpeg" if "jpg" in ending else "png")
                 )
@@ -37,11 +39,15 @@ def zipped(archive):
 def host():
     """The official archives in miniature, on a loopback server that honours ranges and can drop a transfer."""
     files = {archive.name: zipped(archive) for archive in download.official_archives()}
-    state = SimpleNamespace(files=files, sent=0, cut_after=None, ranges=True, starts=[])
+    state = SimpleNamespace(files=files, sent=0, cut_after=None, ranges=True, starts=[], asked=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            content = files[self.path[1:]]
+            name = self.path.rpartition("/")[2]  # a proxy is asked for the whole address
+            state.asked.append(self.path)
+            if name not in files:
+                return self.send_error(404)
+            content = files[name]
             asked = re.match(r"bytes=(\d+)-(\d*)", self.headers.get("Range", "")) if state.ranges else None
             start, end = (int(asked[1]), min(int(asked[2] or 10**12) + 1, len(content))) if asked else (0, len(content))
             self.send_response(416 if start >= len(content) else 206 if asked else 200)
@@ -117,3 +123,28 @@ def test_the_users_own_zips_are_unpacked_and_kept(host, tmp_path, monkeypatch):
     monkeypatch.setattr(download, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="would unpack"):
         download.unpack_own(tmp_path, tmp_path / "other", host.archives)
+
+
+def test_the_first_images_come_through_a_proxy(host, tmp_path, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("http_proxy", "HTTP_PROXY"):
+        monkeypatch.setenv(name, host.url)
+    download.download_first(tmp_path, 6, f"{host.url}/behind-the-proxy")
+    assert host.asked and all(address.startswith("http://") for address in host.asked)
+
+
+@pytest.mark.parametrize("arguments", [(), ("--first", "6")])
+def test_a_missing_archive_is_not_told_to_resume(host, tmp_path, cli, monkeypatch, arguments):
+    monkeypatch.setattr(download, "official_archives", lambda: host.archives)
+    host.files.clear()
+    status, said = cli("data", "download", tmp_path, "--url", host.url, *arguments)
+    assert status == 1 and "HTTP 404" in said and "resume" not in said
+
+
+def test_a_corrected_mask_survives_another_download(host, tmp_path):
+    download.download_first(tmp_path, 6, host.url)
+    mask = open_dataset(tmp_path).samples[0].mask
+    mask.write_bytes(b"corrected")
+    download.download_first(tmp_path, 6, host.url)
+    assert mask.read_bytes() == b"corrected"

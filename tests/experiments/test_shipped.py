@@ -33,13 +33,13 @@ def write_splits(folder, **names):
     return str(folder)
 
 
-def test_a_newly_registered_method_is_scored_and_a_further_test_set_is_real(run, tmp_path, monkeypatch):
+def test_a_newly_registered_method_is_scored_and_a_further_test_set_is_real(tmp_path, ph2_folder, monkeypatch):
     monkeypatch.setitem(METHODS, "new", replace(METHODS["otsu"], name="new", family="kit"))
-    run.record["test_sets"] = {"mine": write_splits(tmp_path / "mine", test=["a", "b"])}
+    run = Run.start(tmp_path / "run", images=4, test_sets={"ph2": ph2_folder})
     shipped.score_shipped(run)
     rows = Results(run.folder)["segmentation"]
     assert {"default", "new"} <= set(rows["method"])
-    assert rows.groupby("dataset")["synthetic"].mean().to_dict() == {run.dataset.name: 1, "mine": 0}
+    assert rows.groupby("dataset")["synthetic"].mean().to_dict() == {run.dataset.name: 1, "ph2": 0}
 
 
 def test_other_sizes(run, tmp_path):

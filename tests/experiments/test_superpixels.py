@@ -26,12 +26,12 @@ def test_the_registry_decides_which_methods_are_scored(run, monkeypatch):
     assert list(results["baselines"]["method"].unique()) == ["otsu", "threshold"]
 
 
-def test_a_further_test_set_is_not_marked_synthetic(tmp_path, small_dataset):
-    run = Run.start(tmp_path / "run", images=4, test_sets={"mine": str(small_dataset / "test")})
+def test_a_further_test_set_is_not_marked_synthetic(tmp_path, ph2_folder):
+    run = Run.start(tmp_path / "run", images=4, test_sets={"ph2": ph2_folder})
     superpixels.score_superpixel_methods(run)
     for table in ("segmentation", "baselines"):
         rows = Results(run.folder)[table]
-        assert set(zip(rows["dataset"], rows["synthetic"], strict=True)) == {("phantoms", True), ("mine", False)}
+        assert set(zip(rows["dataset"], rows["synthetic"], strict=True)) == {("phantoms", True), ("ph2", False)}
 
 
 def test_a_higher_alpha_changes_the_masks(run):

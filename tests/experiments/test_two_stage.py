@@ -3,9 +3,7 @@ import shutil
 import pytest
 import torch
 
-from skinrepro.data.phantoms import phantom
 from skinrepro.experiments import detection, two_stage
-from skinrepro.imaging.encoding import write_image
 from skinrepro.report import vesal_tables
 from skinrepro.runs import Run
 from skinrepro.runs.results import Results
@@ -16,13 +14,9 @@ def run(demo_run, tmp_path):
     return Run.open(shutil.copytree(demo_run, tmp_path / "run"))
 
 
-def test_the_ph2_columns_fill_in(run, tmp_path):
-    for n in range(3):
-        drawn, folder = phantom(n, (383, 287)), tmp_path / "PH2 Dataset images" / f"IMD00{n}"
-        write_image(folder / f"IMD00{n}_Dermoscopic_Image" / f"IMD00{n}.bmp", drawn.image)
-        write_image(folder / f"IMD00{n}_lesion" / f"IMD00{n}_lesion.bmp", drawn.mask)
+def test_the_ph2_columns_fill_in(run, ph2_folder):
     assert vesal_tables.segmentation(Results(run.folder))["JI on PH2"].iloc[-1] == "needs PH2"
-    run.record["test_sets"] = {"ph2": str(folder.parent)}
+    run = Run.start(run.folder, test_sets={"ph2": ph2_folder})
     detection.find_boxes(run)
     two_stage.score_networks(run)
     assert float(vesal_tables.segmentation(Results(run.folder))["JI on PH2"].iloc[-1]) > 0.7

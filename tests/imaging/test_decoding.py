@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms
 
-from skinrepro.data.folders import find_pictures
+from skinrepro.data.folders import list_pictures
 from skinrepro.imaging import decoding
 from skinrepro.imaging.decoding import as_image, picture_size, read_image
 from skinrepro.imaging.mask_files import read_mask
@@ -106,7 +106,7 @@ def test_clutter_is_passed_over(photo):
     for name in ("._mole.png", "Thumbs.db", "__MACOSX/mole.png", ".hidden/a.png"):
         (photo.parent / name).parent.mkdir(exist_ok=True)
         (photo.parent / name).touch()
-    assert find_pictures(photo.parent) == [photo]
+    assert list_pictures(photo.parent).pictures == [photo]
 
 
 def test_twelve_bits_in_a_grey_sixteen_bit_file(tmp_path, drawn):

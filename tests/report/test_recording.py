@@ -26,7 +26,7 @@ def test_the_recorded_page_follows_from_its_csv_files(root, tmp_path, cli):
 def test_a_rebuild_in_a_fresh_clone_sets_aside_only_uncommitted_edits(folder_with, root, tmp_path):
     folder = folder_with("held_out")
     recording.rebuild(folder.path)
-    shutil.rmtree(folder.path / ".skinrepro")
+    (folder.path / ".skinrepro-written.json").unlink()
     shutil.copy(root / ".gitignore", tmp_path)
     for command in (["init"], ["add", "."], ["commit", "-m", "results"]):
         git(tmp_path, *command)
@@ -43,7 +43,9 @@ def test_a_rebuild_in_a_fresh_clone_sets_aside_only_uncommitted_edits(folder_wit
 def test_recording_keeps_a_users_files_and_no_paths(folder_with, tmp_path, monkeypatch):
     monkeypatch.setattr(recording, "SECTIONS", {"Claims": SECTIONS["Claims"]})  # no pictures: they need weights
     monkeypatch.setattr(recording, "_PHANTOMS", 1)
-    source = folder_with("held_out", "sizes", data="/home/ann/isic", test_sets={"ph2": "/home/ann/ph2"})
+    source = folder_with(
+        "held_out", "sizes", data="/home/ann/isic", test_sets={"ph2": {"data": "/home/ann/ph2", "images": 3}}
+    )
     target = tmp_path / "figures"
     recording.record(source.path, target)
     (target / "results" / "mine.csv").write_text("my work")
@@ -52,7 +54,7 @@ def test_recording_keeps_a_users_files_and_no_paths(folder_with, tmp_path, monke
 
     assert sorted(path.name for path in (target / "results").iterdir()) == ["data.csv", "held_out.csv", "mine.csv"]
     record = json.loads((target / "run.json").read_text(encoding="utf-8"))
-    assert (record["data"], record["test_sets"]) == ("isic", {"ph2": "ph2"})
+    assert (record["data"], record["test_sets"]) == ("isic", {"ph2": {"data": "ph2", "images": 3}})
 
 
 def test_a_demo_cannot_be_recorded(folder_with, tmp_path, cli):

@@ -1,12 +1,12 @@
 import json
-import shutil
+import os
+import signal
+import subprocess
 import sys
+import time
 
 import nbformat
 import pytest
-
-from skinrepro.runs import Run
-from skinrepro.support.errors import InputError
 
 
 @pytest.fixture
@@ -75,31 +75,38 @@ def test_the_real_notebooks_start_a_run_that_describes_itself(cli, tmp_path, sma
     )
     assert status == 0, said
     record = json.loads((tmp_path / "run" / "run.json").read_text(encoding="utf-8"))
-    assert (record["format"], record["dataset"], record["seed"], record["synthetic"]) == (1, "own", 7, False)
+    assert (record["format"], record["dataset"], record["seed"], record["synthetic"]) == (2, "own", 7, False)
+    assert record["data"] == "../own"
     assert record["versions"]["torch"] and record["device"] and record["settings"]["detector"]["four_step"]
 
 
-def test_missing_inputs_name_their_notebook(tmp_path, small_dataset):
-    with pytest.raises(InputError, match="01_data"):
-        Run.open(tmp_path)
-    with pytest.raises(InputError, match="03_skinnet"):
-        Run.start(tmp_path / "run", data=str(small_dataset)).trained("skinnet-crops")
+@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
+def test_a_stopped_chain_goes_on_where_it_was(chain, tmp_path, how):
+    notebook = nbformat.read(tmp_path / "notebooks" / "01_second.ipynb", 4)
+    wait = "import pathlib, time\nif not pathlib.Path('reached').exists():\n    open('reached', 'w'); time.sleep(99)"
+    notebook.cells.insert(1, nbformat.v4.new_code_cell(wait))
+    nbformat.write(notebook, tmp_path / "notebooks" / "01_second.ipynb")
+    command = ["-m", "skinrepro", "reproduce", "--notebooks", tmp_path / "notebooks", "--out", tmp_path / "run"]
+    process = subprocess.Popen([sys.executable, *command], preexec_fn=lambda: signal.signal(2, signal.SIG_DFL))
+    while not (tmp_path / "run" / "notebooks" / "reached").exists() and process.poll() is None:
+        time.sleep(0.05)
+    process.send_signal(getattr(signal, how))
+    assert process.wait(60) == {"SIGKILL": -9, "SIGINT": 130}[how]
+    status, said = chain()
+    assert status == 0 and "00_first: unchanged" in said and "01_second: done" in said
 
 
-def test_changed_data_leaves_no_stale_result(tmp_path, small_dataset):
-    run = Run.start(tmp_path / "run", data=str(small_dataset))
-    (run.folder / "results" / "alpha.csv").write_text("old")
-    next(small_dataset.glob("test/masks/*")).touch()
-    with pytest.raises(InputError, match="have changed"):
-        _ = Run.open(run.folder).dataset
-    Run.start(run.folder, data=str(small_dataset))
-    assert not (run.folder / "results" / "alpha.csv").exists()
+def test_a_run_names_no_path_and_leaves_the_process_as_it_was(chain, tmp_path, small_dataset):
+    before = dict(os.environ), os.getcwd()  # noqa: PTH109
+    assert chain("--data", small_dataset, "-p", "divisor", "0")[0] == 1
+    assert (dict(os.environ), os.getcwd()) == before  # noqa: PTH109
+    for path in [*tmp_path.glob("run/notebooks/*.ipynb"), *tmp_path.glob("run/*.json")]:
+        assert tmp_path.name not in path.read_text(encoding="utf-8")
 
 
-def test_another_run_or_a_strangers_folder_is_never_overwritten(tmp_path, small_dataset):
-    Run.start(tmp_path / "run", "cpu", str(small_dataset))
-    (tmp_path / "mine" / "figures").mkdir(parents=True)
-    other = shutil.copytree(small_dataset, tmp_path / "clinic" / "own")
-    for folder, profile, data in (("run", "demo", small_dataset), ("run", "cpu", other), ("mine", "demo", other)):
-        with pytest.raises(InputError, match="another folder"):
-            Run.start(tmp_path / folder, profile, str(data))
+def test_an_executed_notebook_that_was_edited_is_kept(chain, tmp_path):
+    chain("--until", "00")
+    (tmp_path / "run" / "notebooks" / "00_first.ipynb").write_text("my notes")
+    chain("--until", "00", "-p", "flag", "false")
+    assert (tmp_path / "run" / "notebooks" / "00_first.kept-1.ipynb").read_text() == "my notes"

@@ -1,0 +1,32 @@
+"""`skinrepro reproduce`."""
+
+from argparse import ArgumentParser, Namespace
+
+from skinrepro.support.files import at_home
+
+
+def add_arguments(reproduce: ArgumentParser) -> None:
+    reproduce.add_argument("--profile", default="demo", help="demo (minutes), cpu (hours) or paper (for a GPU)")
+    reproduce.add_argument("--data", default="", metavar="FOLDER", help="a dataset's folder; default: phantoms")
+    reproduce.add_argument("--out", metavar="DIR", help="default: runs/PROFILE-DATA")
+    reproduce.add_argument(
+        "-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="a notebook parameter"
+    )
+    reproduce.add_argument("--until", default="09", metavar="NN", help="stop after this notebook")
+    reproduce.add_argument("--notebooks", type=at_home, metavar="FOLDER", help="your own copies of the notebooks")
+    reproduce.set_defaults(run=run)
+
+
+def run(options: Namespace) -> int:
+    from skinrepro.runs import chain
+
+    parameters = {"profile": options.profile, "data": options.data, "out": options.out} | dict(options.p)
+    source = parameters["data"] or parameters.get("download_to", "")
+    if not parameters["out"]:
+        parameters["out"] = chain.default_folder(parameters["profile"], source)
+    if not source:
+        print("No data given: using synthetic phantoms, and small backbones with random weights.")
+    out = chain.reproduce(parameters, options.notebooks, options.until, lambda line: print(line, flush=True))
+    report = out / "report.html"
+    print(f"Report: {report}" if report.exists() else f"Run folder: {out}")
+    return 0

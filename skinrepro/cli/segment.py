@@ -1,0 +1,34 @@
+"""`skinrepro segment`."""
+
+from argparse import ArgumentParser, Namespace
+
+from skinrepro.cli.output import complain
+from skinrepro.methods import METHODS
+from skinrepro.support.files import at_home
+
+
+def add_arguments(segment: ArgumentParser) -> None:
+    methods = []
+    for method in METHODS.values():
+        needs = ", with --weights" if method.needs_weights else ""
+        methods.append(f"{method.name} ({method.summary}{needs})")
+    segment.add_argument("paths", nargs="+", metavar="PATH", help="files or folders")
+    segment.add_argument("--out", required=True, type=at_home, metavar="DIR")
+    segment.add_argument("--method", default="default", help="; ".join(methods).replace("%", "%%"))
+    segment.add_argument("--weights", metavar="RUN", help="a run folder, or one weights file")
+    segment.add_argument("--mm-per-pixel", type=float, metavar="X", help="gives millimetres")
+    segment.set_defaults(run=run)
+
+
+def run(options: Namespace) -> int:
+    from skinrepro.batch.segmenting import NO_LESION, segment_files
+
+    rows = segment_files(options.paths, options.out, options.method, options.weights, options.mm_per_pixel)
+    for image in rows[rows["status"] == NO_LESION]["image"]:
+        print(f"{image}: {NO_LESION}")
+    first = rows.iloc[0]
+    if first["weights"]:
+        print(f"Weights: {first['weights']}, trained on {first['trained_on']}.")
+    has_mask = rows["mask"] != ""
+    print(f"Segmented {has_mask.sum()} of {len(rows)}. See {options.out / 'measurements.csv'}")
+    return complain(rows[~has_mask]["note"])

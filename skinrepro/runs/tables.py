@@ -1,0 +1,81 @@
+"""Every table of results: the notebook that writes it, and what it is computed with."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from skinrepro.methods import Family, methods_of
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a table, or a part of one, comes from.
+
+    Attributes:
+        notebook: The notebook that writes it.
+        experiment: The module of `skinrepro.experiments` that computes it.
+        networks: The run's own networks that it uses.
+        families: The families of methods that it uses.
+    """
+
+    notebook: str
+    experiment: str = ""
+    networks: tuple[str, ...] = ()
+    families: tuple[Family, ...] = ()
+
+    def modules(self) -> list[str]:
+        """The modules whose code decides its numbers."""
+        methods = [method.function.partition(":")[0] for method in methods_of(*self.families)]
+        return [f"skinrepro.experiments.{self.experiment}", *methods]
+
+
+def _networks_of(*families: Family) -> tuple[str, ...]:
+    return tuple(network for method in methods_of(*families) for network in method.networks)
+
+
+_DETECTORS = tuple(network for network in _networks_of("vesal") if network.startswith("detector"))
+_DEPTHS = ("detector", *(f"detector-depth{stage}" for stage in range(1, 5)))
+_KIT: tuple[Family, ...] = ("kit", "navarro")
+
+SOURCES = {  # a table that several notebooks add to is listed as TABLE/PART
+    "data": Source("01_data"),
+    "detections": Source("02_detector", "detection", (*_DETECTORS, "detector-70")),
+    "depth": Source("02_detector", "detection", _DEPTHS),
+    "training": Source("02_detector"),
+    "segmentation/networks": Source("04_two_stage", "two_stage", _networks_of("vesal")),
+    "box_study": Source("04_two_stage", "two_stage", _networks_of("vesal")),
+    "segmentation/superpixels": Source("05_lf_slic", "superpixels", families=("navarro",)),
+    "baselines": Source("05_lf_slic", "superpixels", families=("baseline",)),
+    "alpha": Source("05_lf_slic", "superpixels"),
+    "ablation": Source("05_lf_slic", "superpixels"),
+    "matching": Source("06_registration", "matching"),
+    "growth": Source("07_lesion_change", "pipelines", families=("kit",)),
+    "repeats": Source("07_lesion_change", "pipelines", families=("kit",)),
+    "strangers": Source("07_lesion_change", "pipelines", families=("kit",)),
+    "follow_ups": Source("07_lesion_change", "pipelines", families=("kit",)),
+    "segmentation/shipped": Source("08_shipped_model", "shipped", families=("kit",)),
+    "held_out": Source("08_shipped_model", "shipped", ("compact",), _KIT),
+    "sizes": Source("08_shipped_model", "shipped", families=_KIT),
+    "plain_skin": Source("08_shipped_model", "shipped", families=_KIT),
+    "fine_tuning": Source("08_shipped_model", "shipped", ("fine-tuned",), ("kit",)),
+}
+# Each table, with the first notebook that writes to it.
+TABLES = {name.partition("/")[0]: source.notebook for name, source in reversed(SOURCES.items())}
+
+
+def trained_by(network: str) -> str:
+    """The notebook that trains a network."""
+    if network.startswith("detector"):
+        return "02_detector"
+    return "03_skinnet" if network in _networks_of("vesal") else "08_shipped_model"
+
+
+def source_of(table: str, part: str = "") -> Source:
+    """Where a table comes from. The parts of "training" are named after their networks."""
+    if table == "training" and part:
+        return Source(trained_by(part), networks=(part,))
+    return SOURCES.get(f"{table}/{part}") or SOURCES.get(table) or Source(TABLES[table])
+
+
+def table_file(run_folder: Path, table: str, part: str = "") -> Path:
+    results = run_folder / "results"
+    return results / "parts" / table / f"{part}.csv" if part else results / f"{table}.csv"
