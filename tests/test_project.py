@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sys
 import tomllib
 
 import yaml
@@ -37,3 +40,25 @@ def test_links_in_the_docs_lead_somewhere(root):
 
 def test_the_shipped_weights_are_small():
     assert 1e6 < sum(path.stat().st_size for path in (PACKAGE / "weights").iterdir()) < 20e6
+
+
+def test_the_installed_wheel_works_away_from_the_checkout(root, photo, tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
+    subprocess.run(build, cwd=root, check=True)
+    (wheel,) = tmp_path.glob("*.whl")
+    assert wheel.stat().st_size < 95e6
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", tmp_path / "site", wheel]
+    subprocess.run(install, check=True)
+    code = (
+        "import sys, skinrepro.cli; from skinrepro.runs.results import Results\n"
+        "assert 'site' in skinrepro.__path__[0] and 'bundled' in Results.recorded().folder.parts\n"
+        "assert Results.recorded().is_reproduction\n"
+        "assert skinrepro.cli.main(['notebooks', 'copies']) == 0\n"
+        "assert skinrepro.cli.main(['segment', sys.argv[1], '--out', 'masks']) == 0\n"
+        "assert skinrepro.cli.main(['compare', sys.argv[1], 'absent.jpg', '--out', 'change']) == 1\n"
+    )
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    subprocess.run([sys.executable, "-c", code, photo], cwd=tmp_path, env=environment, check=True)
+    assert (tmp_path / "copies" / "01_data.ipynb").exists() and (tmp_path / "masks" / "mole_segmentation.png").exists()
+    templates = {path.relative_to(PACKAGE) for path in PACKAGE.rglob("templates/*")}
+    assert templates and all((tmp_path / "site" / "skinrepro" / name).exists() for name in templates)
