@@ -10,47 +10,31 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from skinrepro.change.clutter import to_lab
 from skinrepro.change.edge import follow_edge, really_differ
+from skinrepro.change.frame import SharedFrame, beyond_border
 from skinrepro.change.rays import RAYS, along_rays, sector_radii, seen_along_rays, smoothed
+from skinrepro.change.regions import Region
 from skinrepro.imaging.geometry import centroid, diameter
-from skinrepro.imaging.masks import grow
+from skinrepro.imaging.masks import fill_holes
 
-RING_PX = 12  # the lesion's contrast is taken against a ring of skin this wide
+BRIDGE = 0.2  # of its diameter: the widest gap that is closed between a lesion and its new pigment
 CORE_SHARES = (0.55, 0.3)  # the pattern inside the lesion is followed at these shares of its radius
 
 
-def _lab(image: np.ndarray, blur_px: float) -> np.ndarray:
-    lab = cv2.cvtColor(image.astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
-    return cv2.GaussianBlur(lab, (0, 0), blur_px)
+def _with_changed_pigment(lesions: np.ndarray, regions: list[Region]) -> np.ndarray:
+    """Add each patch of pigment that came or went at the border to the lesion of the visit that has it.
 
-
-def _contrast(lab: np.ndarray, covers: np.ndarray, in_view: np.ndarray) -> float:
-    """The colour distance between the lesion and the skin just around it."""
-    lesions = covers > 0.5
-    either = lesions[0] | lesions[1]
-    ring = grow(either, RING_PX) & ~either & in_view
-    if not ring.any():
-        return 1.0
-    return float(np.linalg.norm(lab[lesions.all(axis=0)].mean(axis=0) - lab[ring].mean(axis=0)))
-
-
-def _with_new_pigment(labs: np.ndarray, covers: np.ndarray, in_view: np.ndarray, contrast: float) -> np.ndarray:
-    """Add to the second lesion any broad patch beside it that has clearly darkened or reddened.
-
-    The reverse is not done: a shadow in the first picture must not be able to hide growth.
+    The model often takes a pale rim for skin, and may even draw the lesion smaller because of it.
     """
-    difference = labs[1] - labs[0]
-    distance = np.linalg.norm(difference, axis=2)
-    skin = in_view & (covers[0] < 0.5)
-    usual = np.percentile(distance[skin], 30) if skin.any() else np.inf  # how much unchanged skin differs
-    clear = distance > np.clip(3.5 * usual, 3.5, max(10, 0.25 * contrast))
-    darker_or_redder = difference[..., 1] - difference[..., 0] > 0.5 * distance
-
-    width_px = max(diameter(covers[0] > 0.5) / 25, 4)  # hairs are thinner
-    broad = grow(grow(clear & darker_or_redder & skin, -width_px), width_px)
-    _, pieces = cv2.connectedComponents(broad.astype(np.uint8))
-    beside = np.setdiff1d(pieces[grow(covers[1] > 0.5, 2)], [0])
-    return np.array([covers[0], np.maximum(covers[1], np.isin(pieces, beside))])
+    lesions = lesions.copy()
+    for region in regions:
+        if region.place == "at the border" and region.is_pigment:
+            visit = 1 if region.darker else 0
+            joined = lesions[0] | lesions[1] | region.mask
+            near = beyond_border(region.mask) < BRIDGE * diameter(joined)
+            lesions[visit] = fill_holes(lesions[visit] | region.mask | (near & lesions[1 - visit]))
+    return lesions
 
 
 @dataclass(frozen=True)
@@ -65,6 +49,7 @@ class Border:
         inside: (2, rays): whether each visit's border lies within what both see.
         contrast: Between lesion and skin, in CIELAB units.
         core_moved: The log of the factor by which the pattern inside the lesion grew.
+        left_to_masks: The mean share of the radius that the masks decided, because the edge could not.
     """
 
     covers: np.ndarray
@@ -74,10 +59,12 @@ class Border:
     inside: np.ndarray
     contrast: float = np.inf
     core_moved: float = 0.0
+    left_to_masks: float = 0.0
 
     @classmethod
-    def of(cls, covers: np.ndarray, in_view: np.ndarray) -> "Border":
-        """Take the two covers (2, H, W) as exact."""
+    def of(cls, lesions: np.ndarray, in_view: np.ndarray) -> "Border":
+        """Take the two masks (2, H, W) as exact."""
+        covers = lesions.astype(np.float32)
         centre = centroid(covers.prod(axis=0) + 1e-3 * covers.sum(axis=0))
         seen = seen_along_rays(in_view, centre)
         profiles = [along_rays(cover, centre) * seen for cover in covers]
@@ -88,23 +75,54 @@ class Border:
         return cls(covers, centre, found, found, inside)
 
     @classmethod
-    def followed(cls, covers: np.ndarray, in_view: np.ndarray, images: list[np.ndarray]) -> "Border":
-        """Take the covers as a guide, and read the move from the two images."""
-        blur_px = max(diameter(covers[0] > 0.5) / 80, 1)
-        labs = np.array([_lab(image, blur_px) for image in images])
-        contrast = _contrast(labs[0], covers, in_view)
-        guide = cls.of(_with_new_pigment(labs, covers, in_view, contrast), in_view)
+    def followed(cls, frame: SharedFrame, regions: list[Region], contrast: float, drawn: int | None = None) -> "Border":
+        """Take the frame's lesions as a guide, and read the move from the two images.
+
+        Args:
+            frame: Both visits. Their lesions must overlap.
+            regions: What the change map shows.
+            contrast: Between lesion and skin, in CIELAB units.
+            drawn: The visit, 0 or 1, whose mask the user drew. That border stays, and the other takes the whole
+                move. Otherwise each takes half.
+        """
+        blur_px = max(diameter(frame.lesions[0] & frame.lesions[1]) / 80, 1)
+        labs = np.array([to_lab(image, blur_px) for image in frame.alike()])
+        lesions = _with_changed_pigment(frame.lesions, regions)
+        if drawn is not None:
+            lesions[drawn] = frame.lesions[drawn]
+        guide = cls.of(lesions, frame.in_view)
         found = guide.found
         colours = np.array([along_rays(lab, guide.centre, cv2.BORDER_REPLICATE) for lab in labs])
-        seen = seen_along_rays(in_view, guide.centre)
+        seen = seen_along_rays(frame.in_view, guide.centre)
 
-        moved = follow_edge(colours, seen, found)
-        trust_in_masks = really_differ(colours, seen, found, moved, floor=np.clip(0.15 * contrast, 1.2, 3))
-        moved += trust_in_masks * (np.log(found[1] / found[0]) - moved)
-        measured = np.sqrt(found.prod(axis=0)) * np.exp(np.outer([-0.5, 0.5], moved))
+        edge_moved = follow_edge(colours, seen, found)
+        trust_in_masks = really_differ(colours, seen, found, edge_moved, floor=np.clip(0.15 * contrast, 1.2, 3))
+        by_masks = trust_in_masks * (np.log(found[1] / found[0]) - edge_moved)
+        moved = edge_moved + by_masks
+        if drawn is None:
+            radii = np.sqrt(found.prod(axis=0)) * np.exp(np.outer([-0.5, 0.5], moved))
+        else:
+            radii = found[drawn] * np.exp(np.outer([-drawn, 1 - drawn], moved))
 
         core_moves = [np.median(follow_edge(colours, seen, found * share)) for share in CORE_SHARES]
-        return replace(guide, radii=measured, contrast=contrast, core_moved=float(max(core_moves, key=abs)))
+        return replace(
+            guide,
+            radii=radii,
+            contrast=contrast,
+            core_moved=float(max(core_moves, key=abs)),
+            left_to_masks=float(np.abs(by_masks).mean()),
+        )
+
+    def swapped(self) -> "Border":
+        """The same with the visits in the other order."""
+        return replace(
+            self,
+            covers=self.covers[::-1],
+            found=self.found[::-1],
+            radii=self.radii[::-1],
+            inside=self.inside[::-1],
+            core_moved=-self.core_moved,
+        )
 
     @property
     def seen(self) -> np.ndarray:

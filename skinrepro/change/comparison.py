@@ -1,28 +1,32 @@
-"""`skinrepro.compare`: register two visits on their skin, and measure what changed."""
+"""`skinrepro.compare`: register two visits on their skin, and say what changed in size and in appearance."""
 
 import math
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 
+from skinrepro.change.evidence import Evidence, gather
+from skinrepro.change.findings import finding_of
 from skinrepro.change.frame import SharedFrame
 from skinrepro.change.registration import Fit, register
-from skinrepro.change.result import CHANGED, Comparison
-from skinrepro.change.size import SKIN_STRETCH, size_columns, with_size
+from skinrepro.change.result import Comparison
+from skinrepro.change.size import SKIN_STRETCH, SizeChange, Zoom, says_nothing, size_change, size_columns
 from skinrepro.change.visit import Visit, is_file
 from skinrepro.imaging.decoding import Picture
-from skinrepro.imaging.geometry import apply, diameter, resizing, similarity, zoom_at
+from skinrepro.imaging.geometry import apply, diameter, resizing, similarity, warp, zoom_at
 from skinrepro.imaging.masks import grow, touches_frame
 from skinrepro.imaging.measurements import checked_scale, longest_diameter
+from skinrepro.imaging.sizes import size_of
 from skinrepro.support.parallel import one_blas_thread
 
+ZOOM_ERRORS = 6  # the zoom's doubt, in standard errors of the fit: skin stretches in patches, not at random
 SCALE_DOUBT = 0.01  # how well a user's scales give the zoom, at best
 SCALE_CONFLICT = 0.05  # scales that differ from the skin's zoom by more get a warning
 ALONE_DOUBT = 0.15  # how much two of the model's masks differ when each picture is segmented alone
 
 NOT_REGISTERED = "the pictures could not be registered: they may show different lesions"
-NO_LESION = "no lesion was found in one of the pictures"
 NO_SCALE = "growth can't be measured: too little skin matches to tell it from zoom. Give a scale for each image"
 UNUSED_SCALE = "the scale of after was not used: give the scale of before as before_mm_per_pixel to set the zoom"
 
@@ -34,57 +38,75 @@ def _is_whole(visit: Visit) -> bool:
 
 
 def _unregistered(before: Visit, after: Visit, before_mm: float | None, after_mm: float | None) -> Comparison:
-    """With a scale for each picture, two whole lesions can be sized without being aligned."""
+    """With a scale for each picture, two whole lesions can be sized without being aligned. That is no finding."""
     result = Comparison(reason=NOT_REGISTERED)
     if not (before_mm and after_mm and _is_whole(before) and _is_whole(after)):
         return result
     diameter_before_mm = diameter(before.lesion) * before_mm
     factor = diameter(after.lesion) * after_mm / diameter_before_mm
     doubt = SKIN_STRETCH if before.own_mask and after.own_mask else ALONE_DOUBT
+    if says_nothing(math.log(factor), doubt):
+        return result
     longest_mm = longest_diameter(before.lesion) * before_mm, longest_diameter(after.lesion) * after_mm
     columns = size_columns(factor, doubt, diameter_before_mm, longest_mm, unit_mm=1)
     return replace(result.noting("each was sized alone, by its scale"), scale_from="given scales", **columns)
 
 
-def _at_zoom(fit: Fit, centre: np.ndarray, zoom: float) -> np.ndarray:
-    """The fitted transform, zoomed about the lesion until its zoom is the given one."""
-    there = apply(fit.before_to_after, centre)
-    return similarity(there, there, zoom / zoom_at(fit.before_to_after, centre)) @ fit.before_to_after
+def _at_zoom(transform: np.ndarray, centre: np.ndarray, zoom: float) -> np.ndarray:
+    """A transform, zoomed about the lesion until its zoom is the given one."""
+    there = apply(transform, centre)
+    return similarity(there, there, zoom / zoom_at(transform, centre)) @ transform
 
 
-def _sized(before: Visit, after: Visit, before_mm: float | None, after_mm: float | None) -> Comparison:
-    found = register(before, after)
-    fit = found.skin or found.whole
-    if fit is None:
-        return _unregistered(before, after, before_mm, after_mm)
-
-    result = Comparison(registered=True, matched_patches=fit.confirmed)
-    before_to_after = fit.before_to_after
-    fitted_zoom = zoom_at(before_to_after, before.centre)
-    zoom_doubt = 2 * fit.zoom_error
-    if before_mm and after_mm:
-        result = replace(result, scale_from="given scales")
-        before_to_after = _at_zoom(fit, before.centre, before_mm / after_mm)
-        conflict = zoom_at(before_to_after, before.centre) / fitted_zoom if found.skin else 1
-        zoom_doubt = math.hypot(SCALE_DOUBT, math.log(conflict))
-        if abs(conflict - 1) > SCALE_CONFLICT:
-            result = result.noting(
-                f"the given scales differ from the skin's zoom by {abs(conflict - 1):.0%}; check them"
-            )
-    elif found.skin:
-        result = replace(result, scale_from="skin")
-        if after_mm:  # carry the one scale back to the first visit
-            before_mm = after_mm * fitted_zoom
-
-    at_full_size = resizing(after.size, after.full_size) @ before_to_after @ resizing(before.full_size, before.size)
+def _in_own_orientation(result: Comparison, before: Visit, after: Visit, before_to_after: np.ndarray) -> Comparison:
+    """Move a result's pictures from a window on the second visit to one on the first."""
+    assert result.frame is not None
     frame = SharedFrame.of(before, after, before_to_after)
-    result = replace(result, before_to_after=at_full_size, frame=frame)
-    if not (before.lesion.any() and after.lesion.any()):
-        return replace(result, reason=NO_LESION)
-    if not result.scale_from:
-        return replace(result, reason=NO_SCALE)
-    model = None if before.own_mask and after.own_mask else before.model
-    return with_size(result, frame, model, zoom_doubt, before_mm)
+    old_to_new = frame.before_to_frame @ np.linalg.inv(result.frame.before_to_frame)
+    size = size_of(frame.in_view)
+    covered = warp(result.frame.in_view, old_to_new, size)
+    lesions = [warp(lesion, old_to_new, size) for lesion in result.frame.lesions]
+    frame = replace(frame, lesions=np.where(covered, lesions, frame.lesions))
+    if result.change_map is None:
+        return replace(result, frame=frame)
+    # Nearest neighbours keep the map's peaks as they are.
+    change_map = cv2.warpAffine(
+        result.change_map, old_to_new[:2], size, flags=cv2.INTER_NEAREST, borderValue=(math.nan,)
+    )
+    return replace(result, frame=frame, change_map=change_map)
+
+
+def _assessed(result: Comparison, evidence: Evidence, zoom: Zoom | None) -> Comparison:
+    """A registered pair's result, with its size, its map and its finding. Without a zoom there is no size."""
+    size = size_change(evidence, zoom) if zoom else SizeChange(NO_SCALE)
+    finding = finding_of(evidence, size)
+    lesions = evidence.frame.lesions.copy() if size.masks is None else size.masks
+    if evidence.only_in is not None:  # what the model outlined in bare skin is no lesion
+        lesions[1 - evidence.only_in] = False
+    return replace(
+        result.noting(size.reason, *finding.remarks),
+        finding=finding.finding,
+        changes=finding.changes,
+        change_score=finding.score,
+        border_seen_percent=None if size.seen is None else 100 * size.seen,
+        frame=replace(evidence.frame, lesions=lesions),
+        change_map=evidence.appearance.change_map if evidence.appearance else None,
+        **size.columns,
+    )
+
+
+def _zoom_of(
+    fit: Fit, on_skin: bool, fitted_zoom: float, before_mm: float | None, after_mm: float | None
+) -> tuple[str, Zoom | None]:
+    """What sets the zoom between the visits ("given scales", "skin" or nothing), and what is known of it."""
+    fit_doubt = ZOOM_ERRORS * fit.zoom_error
+    if before_mm and after_mm and on_skin:
+        return "given scales", Zoom(fit_doubt, math.log(fitted_zoom * after_mm / before_mm), before_mm)
+    if before_mm and after_mm:
+        return "given scales", Zoom(SCALE_DOUBT, mm_per_pixel=before_mm)
+    if on_skin:  # one scale alone is carried to the first visit
+        return "skin", Zoom(fit_doubt, mm_per_pixel=after_mm * fitted_zoom if after_mm else before_mm)
+    return "", None
 
 
 @one_blas_thread
@@ -94,12 +116,42 @@ def compare_visits(
     """`compare` for visits that are already prepared. The scales are those of the full-size photographs."""
     before_mm = before.at_working_size(before_mm_per_pixel)
     after_mm = after.at_working_size(after_mm_per_pixel)
-    result = replace(_sized(before, after, before_mm, after_mm), visits=(before, after))
-    change, doubt = result.diameter_change_percent, result.diameter_uncertainty_percent
-    if result.registered and change and doubt and abs(change) > doubt:
-        words = "larger" if change > 0 else "smaller"
-        return replace(result, finding=CHANGED, changes=words, change_score=abs(change) / doubt)
-    return result
+
+    # The pictures are always read in one order, the darker first, so that swapping them can't alter the finding.
+    swapped = after.image.mean() < before.image.mean()
+    first, second = (after, before) if swapped else (before, after)
+    found = register(first, second)
+    fit = found.skin or found.whole
+    if fit is None:
+        return replace(_unregistered(before, after, before_mm, after_mm), visits=(before, after))
+
+    first_to_second = fit.before_to_after
+    if before_mm and after_mm and not found.skin:  # a fit to the lesion itself may have taken growth for zoom
+        first_to_second = _at_zoom(
+            first_to_second, first.centre, after_mm / before_mm if swapped else before_mm / after_mm
+        )
+    evidence = gather(first, second, fit, first_to_second)
+    before_to_after = first_to_second
+    if swapped:
+        evidence = evidence.swapped()
+        before_to_after = np.linalg.inv(first_to_second)
+
+    fitted_zoom = zoom_at(before_to_after, before.centre)
+    scale_from, zoom = _zoom_of(fit, bool(found.skin), fitted_zoom, before_mm, after_mm)
+    result = Comparison(
+        registered=True,
+        scale_from=scale_from,
+        matched_patches=fit.confirmed,
+        before_to_after=resizing(after.size, after.full_size)
+        @ before_to_after
+        @ resizing(before.full_size, before.size),
+        visits=(before, after),
+    )
+    if zoom and abs(zoom.correction) > SCALE_CONFLICT:
+        conflict = abs(math.expm1(-zoom.correction))
+        result = result.noting(f"the given scales differ from the skin's zoom by {conflict:.0%}; check them")
+    result = _assessed(result, evidence, zoom)
+    return _in_own_orientation(result, before, after, before_to_after) if swapped else result
 
 
 def compare(
@@ -124,6 +176,7 @@ def compare(
         before_mm_per_pixel: The scale of `before`. With that of `after`, it sets the zoom.
         after_mm_per_pixel: The scale of `after`.
         before_mask: The lesion in `before`, at that photograph's size. Two masks are measured as drawn.
+            One alone stays as drawn, and the pictures tell how far the other border lies from it.
         after_mask: The lesion in `after`.
         weights: A fine-tuned model to find the lesions, in place of the shipped one.
 

@@ -84,6 +84,8 @@ def really_differ(
 ) -> np.ndarray:
     """For each ray, from 0 to 1: whether the pictures differ where the masks do, beyond what `moved` explains.
 
+    Only a difference of the right sign counts: the visit with the larger mask must have more pigment there.
+
     Args:
         colours: As for `follow_edge`.
         seen: As for `follow_edge`.
@@ -105,4 +107,6 @@ def really_differ(
     disputed = offsets <= length
     skin_beyond = (offsets > length + 5) & (offsets < length + 25)
     excess = mean_difference(disputed, 2) - mean_difference(skin_beyond, 4)
-    return (np.linalg.norm(excess, axis=1) / floor - 1).clip(0, 1)
+    deeper = excess[:, 1] - excess[:, 0] > 0  # darker or redder in the second visit
+    as_the_masks_say = deeper == (found[1] > found[0] * np.exp(moved))
+    return (np.linalg.norm(excess, axis=1) / floor - 1).clip(0, 1) * as_the_masks_say

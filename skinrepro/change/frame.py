@@ -7,15 +7,27 @@ import numpy as np
 
 from skinrepro.change.visit import Visit
 from skinrepro.imaging.filters import weighted_blur
-from skinrepro.imaging.geometry import similarity, warp
+from skinrepro.imaging.geometry import similarity, warp, zoom_at
 from skinrepro.imaging.masks import box_of, grow
 from skinrepro.imaging.sizes import MIN_SIDE
 
 SIDE = 320  # the frame's longer side, in pixels
-CONTEXT = 0.5  # skin shown on each side of the lesions, as a share of their extent
+CONTEXT = 0.7  # skin shown on each side of the lesions, as a share of their extent
 DARK_LEVEL = 5.0  # added before a logarithm, which would otherwise magnify the noise in dark pixels
 SKIN_NEEDED = 0.03  # with a smaller share of skin in the frame, the lighting is fitted to everything
 OUTLIER_LOG_RATIO = 0.005  # squared: skin that differs by more than about 7% counts for less
+
+
+def well_within(view: np.ndarray, margin_px: float) -> np.ndarray:
+    """The part of a mask that lies at least so far from its border, and from the picture's."""
+    return grow(np.pad(view, 1), -margin_px)[1:-1, 1:-1]
+
+
+def beyond_border(mask: np.ndarray) -> np.ndarray:
+    """Each pixel's distance from a mask's border, in pixels: positive outside it, negative inside."""
+    outside = cv2.distanceTransform((~mask).astype(np.uint8), cv2.DIST_L2, 3)
+    inside = cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, 3)
+    return (outside - inside).clip(-sum(mask.shape), sum(mask.shape))  # finite even if there is no border
 
 
 @dataclass(frozen=True)
@@ -60,6 +72,17 @@ class SharedFrame:
         skin = in_view & ~grow(lesions[0] | lesions[1], 3)
         images[1] = _relit(images, skin if skin.mean() > SKIN_NEEDED else in_view)
         return cls(before_to_frame, after_to_frame, images, lesions, in_view)
+
+    @property
+    def enlargement(self) -> float:
+        """How many of the frame's pixels one pixel of the coarser visit spans."""
+        return max(zoom_at(to_frame, np.zeros(2)) for to_frame in (self.before_to_frame, self.after_to_frame))
+
+    def swapped(self) -> "SharedFrame":
+        """The same window with the visits in the other order."""
+        return SharedFrame(
+            self.after_to_frame, self.before_to_frame, self.images[::-1], self.lesions[::-1], self.in_view
+        )
 
     def lesion_in(self, visit: Visit, number: int) -> np.ndarray:
         """The lesion of visit 0 or 1, taken back to that visit. Outside the shared view it stays as it was found."""

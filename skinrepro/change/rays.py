@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from skinrepro.imaging.masks import grow
+from skinrepro.change.frame import well_within
 
 RAYS = 120
 STEP = 0.01  # along a ray, each sample lies 1% further out than the one before
@@ -22,8 +22,7 @@ def along_rays(layer: np.ndarray, centre: np.ndarray, border: int = cv2.BORDER_C
 
 def seen_along_rays(in_view: np.ndarray, centre: np.ndarray) -> np.ndarray:
     """(rays, steps): 1 where a ray lies well within the view, and 0 near or beyond its edge."""
-    well_within = grow(np.pad(in_view, 1), -2)[1:-1, 1:-1]
-    return along_rays(well_within, centre)
+    return along_rays(well_within(in_view, 2), centre)
 
 
 def sector_radii(cover: np.ndarray) -> np.ndarray:

@@ -84,6 +84,6 @@ class Comparison:
         """The columns of changes.csv, in order."""
         return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.repr}
 
-    def noting(self, remark: str) -> "Comparison":
-        """The same result, with a remark added to its reason."""
-        return replace(self, reason=f"{self.reason}; {remark}" if self.reason else remark)
+    def noting(self, *remarks: str) -> "Comparison":
+        """The same result, with remarks added to its reason."""
+        return replace(self, reason="; ".join(filter(None, (self.reason, *remarks))))

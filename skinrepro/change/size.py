@@ -1,61 +1,100 @@
-"""The change in size, with its uncertainty, or the reason why it can't be given."""
+"""The change in size, with its uncertainty, or the reason why it can't be given.
+
+A change is handled as the log of the factor by which the equivalent diameter grew. Swapping the visits then only
+turns its sign. A doubt is the half-width of its interval, in the same unit.
+"""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from skinrepro.change.border import Border
+from skinrepro.change.evidence import Evidence
 from skinrepro.change.frame import SharedFrame
-from skinrepro.change.result import Comparison
 from skinrepro.imaging.geometry import diameter, zoom_at
-from skinrepro.imaging.masks import grow
 from skinrepro.imaging.measurements import SHAPE, lab_colours, longest_diameter, shape_and_colour
-from skinrepro.imaging.outline import Outline, Segmenter
-from skinrepro.imaging.sizes import resize, size_of
 
 BORDER_NEEDED = 0.6  # the share of the border that both visits must show
 WHOLE_BORDER = 0.95  # from this share on, the lesion counts as wholly seen
-SKIN_STRETCH = 0.012  # how much the glass alone changes a diameter
+LEAVING_GAIN = 0.15  # a stretch of border that moved so much more than the rest, and out of view, has outgrown it
+LEAVING_SHARE = 0.05  # if it is at least this share of the border
+
+SKIN_STRETCH = 0.023  # how much the glass alone can change a diameter
 LARGEST_DOUBT = 0.06  # a small number with a larger doubt would read as "no change"
+MAP_SHARE = 0.4  # a size must account for this share of the pigment that the map shows coming or going
+MAP_SUPPORT = 0.4  # a change that the masks decided needs this mean level of the map between the two borders
+RIM_HINT = 0.65  # a rim of this level on the map is no finding, but no size may deny it
+FADED_CONTRAST = 0.5  # a lesion that keeps less of its contrast may be a scar, whose outline is no growth
+STYLE_GAP = (-0.3, 0.1)  # how much larger than the model's loose outline a drawn one may be, for its style alone
 
 APART = "the lesions found in the two pictures do not overlap; give masks of your own"
+NO_LESION = "no lesion was found in one of the pictures"
+ONLY_ONE = "there is no size, because only one of the pictures shows the lesion"
 UNSURE = "growth can't be measured: the border is too faint, too little seen, or found too differently"
 OUTGREW = "the lesion seems to have grown, but by how much can't be measured: its border leaves the frame"
 CUT = "growth can't be measured: too much of the border lies outside one of the frames"
+CONTRADICTED = "growth can't be measured: the outlines disagree with what became darker or paler"
+OTHER_MASK = (
+    "growth can't be measured: your mask and the model's outline in the other picture differ by more than the "
+    "pictures do. Give a mask for that picture too"
+)
 
 
-def _border(frame: SharedFrame, model: Segmenter | None) -> Border | None:
-    """A user's masks are measured as drawn. Otherwise both lesions are found again, in the shared frame."""
-    covers = frame.lesions.astype(np.float32)
-    if model is None:
-        return Border.of(covers, frame.in_view) if frame.lesions.all(axis=0).any() else None
+@dataclass(frozen=True)
+class Zoom:
+    """What is known of the zoom between the visits, beside the transform with which they were aligned.
 
-    images = frame.alike()
-    near = grow(frame.lesions[0] | frame.lesions[1], 12)
-    for cover, image in zip(covers, images, strict=True):
-        chance = resize(model(image).level, size_of(cover))
-        mask = Outline.of(chance * near).level > 0.5
-        if mask.any():
-            cover[:] = ((chance - 0.2) / 0.6).clip(0, 1) * grow(mask, 8)
-    if not (covers > 0.5).all(axis=0).any():
-        return None
-    return Border.followed(covers, frame.in_view, images)
+    Attributes:
+        doubt: The relative uncertainty of the zoom.
+        correction: What given scales add to a change in size that was measured on the skin.
+        mm_per_pixel: The scale of the first visit at its working size, if it is known.
+    """
+
+    doubt: float
+    correction: float = 0.0
+    mm_per_pixel: float | None = None
 
 
-def _doubt(border: Border, factor: float, zoom_doubt: float) -> float:
-    """The relative half-width of the interval. The weights were set on the tuning half of the real pairs."""
-    change = math.log(factor)
+@dataclass(frozen=True)
+class SizeChange:
+    """A change in size.
+
+    Attributes:
+        reason: Why there is none, or what limits it.
+        change: The log of the factor by which the diameter grew; None if it was not measured.
+        doubt: The half-width of its interval.
+        seen: The share of the border that both visits show, if it was followed.
+        masks: (2, H, W): the measured lesions in the shared frame.
+        columns: What a `Comparison` says about size, shape and colour.
+    """
+
+    reason: str = ""
+    change: float | None = None
+    doubt: float = math.inf
+    seen: float | None = None
+    masks: np.ndarray | None = None
+    columns: dict[str, Any] = field(default_factory=dict)
+
+
+def _doubt(border: Border, change: float, zoom_doubt: float) -> float:
+    """The weights were set on the tuning half of the real pairs."""
     return math.hypot(
         SKIN_STRETCH,
         zoom_doubt,
         0.15 * change,
-        0.2 / max(border.contrast, 1),  # a faint lesion has a vague border
-        0.25 * (1 - border.seen.mean()),
-        0.5 * (math.log(border.factor(border.found)) - change),  # the masks say otherwise
-        0.8 * max(abs(border.core_moved) - abs(change), 0),  # the pattern inside moved more than the border
+        0.15 / max(border.contrast, 1),  # a faint lesion has a vague border
+        0.15 * (1 - border.seen.mean()),
+        0.2 * (math.log(border.factor(border.found)) - change),  # the masks say otherwise
+        0.6 * border.left_to_masks,
+        0.5 * max(abs(border.core_moved) - abs(change), 0),  # the pattern inside moved more than the border
     )
+
+
+def says_nothing(change: float, doubt: float) -> bool:
+    """Whether a number would only mislead: it is within its doubt, and that is large."""
+    return doubt > max(abs(change), LARGEST_DOUBT)
 
 
 def _shape_and_colour_changes(frame: SharedFrame) -> dict[str, float]:
@@ -102,49 +141,86 @@ def _out_of_view(border: Border) -> str:
     """Where one border has crossed the edge of the view, the change is at least what is seen, and may be far more."""
     gain = np.log(border.radii[1] / border.radii[0])
     typical = np.median(gain[border.seen]) if border.seen.any() else 0
-    went_out = border.inside[0] & ~border.inside[1] & (gain > max(typical, 0) + 0.15)
-    came_in = border.inside[1] & ~border.inside[0] & (gain < min(typical, 0) - 0.15)
-    if went_out.mean() > 0.05:
+    went_out = border.inside[0] & ~border.inside[1] & (gain > max(typical, 0) + LEAVING_GAIN)
+    came_in = border.inside[1] & ~border.inside[0] & (gain < min(typical, 0) - LEAVING_GAIN)
+    if went_out.mean() > LEAVING_SHARE:
         return OUTGREW
     if border.seen.mean() < BORDER_NEEDED:
-        return OUTGREW if typical > 0.05 else CUT
-    return CUT if came_in.mean() > 0.05 else ""
+        return OUTGREW if typical > LARGEST_DOUBT else CUT
+    return CUT if came_in.mean() > LEAVING_SHARE else ""
 
 
-def with_size(
-    result: Comparison, frame: SharedFrame, model: Segmenter | None, zoom_doubt: float, mm_per_pixel: float | None
-) -> Comparison:
-    """A registered pair's result, with its change in size or the reason why there is none.
+def _map_contradicts(evidence: Evidence, masks: np.ndarray, change: float, doubt: float) -> bool:
+    """Whether the change map tells another story than the outlines."""
+    assert evidence.appearance and evidence.border
+    gained = lost = 0.0  # as changes in diameter, which are half of those in area
+    for region in evidence.regions:
+        if region.place == "at the border" and region.is_pigment:
+            share = region.mask.sum() / masks.all(axis=0).sum()
+            if region.darker:
+                gained += math.log1p(share) / 2
+            else:
+                lost += math.log1p(share) / 2
+    net = gained - lost
+    if net and change / net < MAP_SHARE and (change * net < 0 or abs(net - change) > SKIN_STRETCH):
+        return True
+    if all(evidence.drawn):
+        return False
+    if abs(change) <= doubt:
+        return abs(evidence.appearance.rim_level) > RIM_HINT
+    if evidence.kept[0 if change > 0 else 1] < FADED_CONTRAST:
+        return True
 
-    Args:
-        result: The result so far.
-        frame: Both visits aligned.
-        model: What finds the lesions again in the frame; None to measure them as they are.
-        zoom_doubt: The relative uncertainty of the zoom between the visits.
-        mm_per_pixel: The scale of the first visit at its working size, if it is known.
-    """
-    border = _border(frame, model)
+    along, against = (gained, lost) if change > 0 else (lost, gained)
+    if against > along / 2:
+        return True
+    between = masks[0] ^ masks[1]
+    darkening = -np.nan_to_num(evidence.appearance.change_map)
+    support = np.where(masks[1], darkening, -darkening)[between].sum() / max(between.sum(), 1)
+    decided_by_masks = evidence.border.left_to_masks > abs(change) / 3
+    return support < (MAP_SUPPORT if decided_by_masks else -MAP_SUPPORT)
+
+
+def _why_not(evidence: Evidence, border: Border, masks: np.ndarray, change: float, doubt: float) -> str:
+    """Why a change that was worked out must not be reported, if there is a reason."""
+    if _map_contradicts(evidence, masks, change, doubt):
+        return CONTRADICTED
+    if evidence.drawn[0] == evidence.drawn[1]:
+        return ""
+    unexplained = math.log(border.factor(border.found)) - change
+    drawn_larger_by = unexplained if evidence.drawn[1] else -unexplained
+    return "" if STYLE_GAP[0] < drawn_larger_by < STYLE_GAP[1] else OTHER_MASK
+
+
+def size_change(evidence: Evidence, zoom: Zoom) -> SizeChange:
+    """How much the lesion grew, if that can safely be said."""
+    border = evidence.border
+    if evidence.only_in is not None:
+        return SizeChange(ONLY_ONE)
     if border is None:
-        return replace(result, reason=APART)
-    masks = np.array([border.mask(visit) & frame.in_view for visit in (0, 1)])
-    frame = replace(frame, lesions=masks)
+        return SizeChange(APART if evidence.frame.lesions.any(axis=(1, 2)).all() else NO_LESION)
+    masks = np.array([border.mask(visit) & evidence.frame.in_view for visit in (0, 1)])
     seen = float(border.seen.mean())
-    result = replace(result, frame=frame, border_seen_percent=100 * seen)
-
+    unmeasured = SizeChange(seen=seen, masks=masks)
     reason = _out_of_view(border)
-    if reason or not masks.any(axis=(1, 2)).all():
-        return replace(result, reason=reason or CUT)
-    factor = border.factor(border.radii)
-    doubt = _doubt(border, factor, zoom_doubt)
-    if doubt > max(abs(factor - 1), LARGEST_DOUBT):
-        return replace(result, reason=UNSURE)
+    if reason or not masks.all(axis=0).any():
+        return replace(unmeasured, reason=reason or CUT)
+
+    on_skin = math.log(border.factor(border.radii))
+    own_doubt = _doubt(border, on_skin, zoom.doubt)
+    reason = _why_not(evidence, border, masks, on_skin, own_doubt)
+    change = on_skin + zoom.correction
+    doubt = own_doubt + abs(zoom.correction)  # either the scales or the skin may be right
+    if reason or says_nothing(change, doubt):
+        return replace(unmeasured, reason=reason or UNSURE)
 
     longest = None
     if seen > WHOLE_BORDER:
-        longest = longest_diameter(masks[0]), longest_diameter(masks[1])
+        longest = longest_diameter(masks[0]), longest_diameter(masks[1]) * math.exp(zoom.correction)
     else:
-        result = result.noting(f"measured on the {seen:.0%} of the border that both pictures show")
-    frame_mm = mm_per_pixel / zoom_at(frame.before_to_frame, np.zeros(2)) if mm_per_pixel else None
-    columns = size_columns(factor, doubt, diameter(masks[0]), longest, frame_mm)
+        reason = f"measured on the {seen:.0%} of the border that both pictures show"
+    frame = replace(evidence.frame, lesions=masks)
+    frame_mm = zoom.mm_per_pixel / zoom_at(frame.before_to_frame, np.zeros(2)) if zoom.mm_per_pixel else None
+    columns = size_columns(math.exp(change), doubt, diameter(masks[0]), longest, frame_mm)
     columns.update(_shape_and_colour_changes(frame))
-    return replace(result, **columns)
+    return SizeChange(reason, change, doubt, seen, masks, columns)

@@ -13,7 +13,6 @@ from skinrepro.imaging.geometry import centroid, diameter
 from skinrepro.imaging.mask_files import as_mask, read_mask
 from skinrepro.imaging.masks import grow
 from skinrepro.imaging.measurements import checked_scale
-from skinrepro.imaging.outline import Segmenter
 from skinrepro.imaging.sizes import Size, resize, shrink, size_of, with_long_side
 from skinrepro.methods import segmenter
 from skinrepro.sp_sift.features import Features
@@ -70,7 +69,6 @@ class Visit:
         in_view: A bool mask (H, W) of everything but the dermatoscope's black corners.
         full_size: The photograph's own width and height.
         own_mask: Whether the user drew `lesion`.
-        weights: The model that finds lesions; None for the shipped one.
     """
 
     image: np.ndarray
@@ -78,7 +76,6 @@ class Visit:
     in_view: np.ndarray
     full_size: Size
     own_mask: bool
-    weights: str | Path | None = None
 
     @classmethod
     def of(cls, picture: Picture, mask: Picture | None = None, weights: str | Path | None = None) -> "Visit":
@@ -99,12 +96,7 @@ class Visit:
         else:
             lesion = resize(_drawn_mask(mask, picture, full_size), size)
         corners = outside_lens(shrink(image, LENS_SIDE))
-        return cls(image, lesion, ~resize(corners, size), full_size, own_mask=mask is not None, weights=weights)
-
-    @property
-    def model(self) -> Segmenter:
-        """The model that finds lesions. It is loaded when first used."""
-        return segmenter(weights=self.weights)
+        return cls(image, lesion, ~resize(corners, size), full_size, own_mask=mask is not None)
 
     @property
     def size(self) -> Size:
