@@ -15,6 +15,7 @@ from skinrepro.runs.results import Results
 # For tables with an `images` column: what was done to those images, and the long side at which it was done.
 _STUDIES = {"growth": ("Simulated growth on", WORKING_SIDE), "plain_skin": ("Corners of", LONG_SIDE)}
 _OWN_IMAGES = "validation"  # what that column says if the run's own images were used
+_PHANTOM_ID = "synthetic_"  # how `write_phantoms` begins a file's name
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,15 @@ def own_images(results: Results) -> Source:
     return Source(results.caption, "synthetic" if results.record["synthetic"] else "")
 
 
+def _are_synthetic(rows: pd.DataFrame) -> pd.Series:
+    """A row says so itself, or is of a phantom that came in a folder, like a real image."""
+    columns = rows.reindex(columns=["synthetic", "image_id"])
+    return columns["synthetic"].eq(True) | columns["image_id"].map(str).str.startswith(_PHANTOM_ID)
+
+
 def _source(caption: str, rows: pd.DataFrame) -> Source:
     """The caption, marked as synthetic if the rows are."""
-    synthetic = rows["synthetic"].eq(True) if "synthetic" in rows else pd.Series([False])
+    synthetic = _are_synthetic(rows)
     if not synthetic.any():
         return Source(caption)
     if synthetic.all():
@@ -73,6 +80,15 @@ def further_test_sets(results: Results, table: str = "segmentation") -> list[str
     if table not in results:
         return []
     return [name for name in results[table]["dataset"].unique() if name != results.record["dataset"]]
+
+
+def all_given_sets(results: Results) -> Source:
+    """For an item that counts the images of every dataset that the run was given, whether scored yet or not."""
+    own = own_images(results)
+    titles = [title_of(name) for name in results.record.get("test_sets", {})]
+    if not titles:
+        return own
+    return Source(f"{own.caption}; also {' and '.join(titles)}", "partly synthetic" if own.label else "")
 
 
 def with_test_sets(table: str) -> Callable[[Results], Source]:

@@ -32,6 +32,7 @@ ITEMS = {
         vesal_tables.images_per_split,
         "PH2 may not be redistributed. Give your copy as `-p ph2 FOLDER`.",
         reads=("data",),
+        measured_on=sources.all_given_sets,
     ),
     "vesal-table-2": Item(
         "table",

@@ -6,6 +6,7 @@ from skinrepro.report.build import show, write_report
 from skinrepro.report.catalogue import ITEMS
 from skinrepro.runs.results import Results
 from skinrepro.support.errors import InputError
+from skinrepro.support.files import write_json
 
 
 def text_under(page, key):
@@ -35,28 +36,24 @@ def test_every_item_says_what_to_run_in_a_run_that_has_only_begun(folder_with, r
         assert notebooks and all((root / "notebooks" / name).exists() for name in notebooks), key
 
 
-def test_a_stale_table_stops_the_report(folder_with, monkeypatch):
-    folder = folder_with("training")
-    read = Results.__getitem__
-
-    def stale_training(results, table):
-        if table == "training":
-            raise InputError("training is stale")
-        return read(results, table)
-
-    monkeypatch.setattr(Results, "__getitem__", stale_training)
-    with pytest.raises(InputError, match="training is stale"):
-        show(folder.run, "schedules")
-    with pytest.raises(InputError, match="training is stale"):
+def test_a_stale_table_stops_the_report(folder_with):
+    folder = folder_with("alpha")
+    folder.run.write("alpha", folder["alpha"])
+    write_json(folder.path / "run.json", folder.run.record | {"seed": 1})
+    with pytest.raises(InputError, match=r"another seed.*Run 05_lf_slic\.ipynb again"):
+        show(folder.run, "navarro-alpha")
+    with pytest.raises(InputError, match=r"another seed.*Run 05_lf_slic\.ipynb again"):
         write_report(folder.run)
     assert not (folder.path / "figures").exists() and not (folder.path / "report.html").exists()
 
 
-def test_notices_are_shown_as_text(folder_with, monkeypatch):
-    folder = folder_with()
-    monkeypatch.setattr(Results, "notices", ["<b> was edited."], raising=False)
-    assert r"\<b> was edited." in show(folder.run, "vesal-table-1").text
-    assert "&lt;b&gt; was edited." in write_report(folder.run).read_text(encoding="utf-8")
+def test_edited_rows_are_noted_under_a_chart_and_in_the_report(folder_with):
+    folder = folder_with("alpha")
+    folder.run.write("alpha", folder["alpha"])
+    assert "edited" not in show(folder.run, "navarro-alpha").text
+    folder["alpha"] = folder["alpha"].assign(AC=0.999)
+    assert "results/alpha.csv was edited" in show(folder.run, "navarro-alpha").text
+    assert "results/alpha.csv was edited" in write_report(folder.run).read_text(encoding="utf-8")
 
 
 def test_a_report_replaces_only_its_own_unedited_files(folder_with):

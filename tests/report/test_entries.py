@@ -71,6 +71,12 @@ def test_a_table_of_both_kinds_is_partly_synthetic(folder_with):
     assert entry(folder, "navarro-alpha").heading.endswith("(synthetic)")
 
 
+def test_a_folder_of_phantoms_is_synthetic_even_in_a_real_run(folder_with):
+    folder = folder_with("sizes")
+    folder["sizes"] = folder["sizes"].assign(image_id="synthetic_00001", synthetic=False)
+    assert entry(folder, "other-sizes").heading.endswith("(synthetic)")
+
+
 def test_pictures_beside_recorded_results_are_synthetic():
     headings = [entry_of(key, Results.recorded()).heading for key in ("vesal-fig-2", "vesal-fig-1", "schedules")]
     assert ["synthetic" in heading for heading in headings] == [True, False, False]
