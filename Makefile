@@ -2,7 +2,7 @@ PYTHON ?= python3
 PROFILE ?= demo
 BIN = .venv/bin
 
-.PHONY: reproduce test test-browser lab figures notebooks benchmark
+.PHONY: reproduce test test-browser test-oldest lab figures notebooks benchmark
 
 reproduce: .venv/installed  ## [PROFILE=demo|cpu|paper] [DATA=folder] [ARGS="-p NAME VALUE"]
 	$(BIN)/skinrepro reproduce --profile "$(PROFILE)" --data "$(DATA)" $(ARGS)
@@ -14,9 +14,15 @@ test: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/pytest
 
-test-browser: .venv/installed  ## drives the demos in JupyterLab; needs chromium on the PATH
+test-browser: .venv/installed  ## drives the demos and the pages in a browser; needs chromium on the PATH
 	$(BIN)/pip install --quiet playwright
 	$(BIN)/pytest -m browser
+
+test-oldest: .venv/installed  ## the tests with each dependency at its declared lower bound
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv venv --clear --seed --python $(BIN)/python .venv-oldest
+	$(BIN)/uv pip install --python .venv-oldest/bin/python --resolution lowest-direct --editable ".[test]"
+	.venv-oldest/bin/pytest
 
 lab: .venv/installed
 	$(BIN)/jupyter lab notebooks
