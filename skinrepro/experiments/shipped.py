@@ -1,7 +1,6 @@
 """The shipped model: its scores, its retraining, fine-tuning, the same lesions at other sizes, and plain skin."""
 
 import logging
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +14,6 @@ from skinrepro.compact.settings import CompactSettings
 from skinrepro.data.cache import stack
 from skinrepro.data.check import checked_dataset
 from skinrepro.data.datasets import Sample
-from skinrepro.data.manifests import official_images
 from skinrepro.experiments.detection import is_phantom_set
 from skinrepro.experiments.scoring import labelled, rows_of, score_method, spread_out, with_truth
 from skinrepro.imaging.decoding import read_image
@@ -26,7 +24,7 @@ from skinrepro.imaging.sizes import resize, size_of
 from skinrepro.learning import weights
 from skinrepro.learning.records import weights_file
 from skinrepro.learning.training import train
-from skinrepro.methods import methods_of, segment, segmenter
+from skinrepro.methods import methods_of, origin_of, segment, segmenter
 from skinrepro.runs import Run
 from skinrepro.support.errors import InputError
 
@@ -36,7 +34,6 @@ FINE_TUNING_RATE = 4e-4  # below the rate at which its own training ended, so th
 
 _COMPARED = ("default", "lf-slic-refined")  # the network, and the best method that has none
 _CLEARANCE = 0.05  # skin counts as plain this far from the lesion, as a share of the image's width
-_ISIC_ID = re.compile(r"ISIC_\d{7}", re.IGNORECASE)  # also inside a longer name, as ISIC_0000017_downsampled
 _log = logging.getLogger(__name__)
 
 
@@ -153,23 +150,11 @@ def plain_skin(run: Run, sharper: str = "") -> pd.DataFrame:
     return rows
 
 
-def shipped_training_ids() -> set[str]:
-    """The images that the shipped model was trained on: all of ISIC 2017's official training set."""
-    images = official_images()
-    return set(images.index[images["split"] == "train"])
-
-
 def _new_to_shipped_model(samples: Sequence[Sample]) -> list[Sample]:
     """The samples that the shipped model was not trained on, going by their names. It says which it drops."""
-    trained_on = shipped_training_ids()
-    new = []
-    known = []
-    for sample in samples:
-        isic_id = _ISIC_ID.search(sample.id)
-        if isic_id and isic_id.group().upper() in trained_on:
-            known.append(sample)
-        else:
-            new.append(sample)
+    shipped = origin_of("default")
+    known = [sample for sample in samples if shipped.has_seen(sample.id)]
+    new = [sample for sample in samples if not shipped.has_seen(sample.id)]
     if known:
         _log.warning(
             "%d of the %d test images, such as %s, are not scored: the shipped model was trained on them.",
@@ -216,7 +201,7 @@ def fine_tune(run: Run, folder: str, epochs: int = 0) -> pd.DataFrame:
         "fold": 0,
         "size": TRAINING_SIZE,
         "training_images": len(training),
-        "training_ids": sorted(shipped_training_ids() | {sample.id for sample in training}),
+        "training_ids": sorted(origin_of("default").training_ids | {sample.id for sample in training}),
         "synthetic": False,
     }
     path = weights_file(run.folder, "fine-tuned")
