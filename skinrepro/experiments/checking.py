@@ -7,10 +7,10 @@ import math
 import multiprocessing
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 import numpy as np
@@ -27,6 +27,7 @@ from skinrepro.learning.loop import VALIDATION_BATCH, Trainer, batches_per_epoch
 from skinrepro.learning.settings import NetworkSettings
 from skinrepro.runs import Run
 from skinrepro.runs.profiles import Profile
+from skinrepro.support.errors import UsageError
 
 _TIMED_STEPS = 3
 _DETECTION_SHARE = 0.7  # of the training set, in the paper's own split for its detector
@@ -68,6 +69,18 @@ class Plan:
             folds=len(run.folds),
             detection_split=run.profile.detection_split,
         )
+
+    def only(self, names: Sequence[str], epochs: int = 0) -> "Plan":
+        """The plan for some networks and a number of epochs. No names mean all, and 0 keeps each one's epochs."""
+        if epochs < 0:
+            raise UsageError(f"epochs is {epochs}; expected a positive number, or 0 for the profile's own.")
+        networks = {}
+        for name in names or self.networks:
+            if name not in self.networks:
+                raise UsageError(f"There is no network {name!r}. Choose from {', '.join(self.networks)}.")
+            settings = self.networks[name]
+            networks[name] = settings.with_epochs(epochs or settings.schedule.epochs)
+        return replace(self, networks=networks)
 
     def trainings(self, name: str) -> list[int]:
         """The number of images in each training that this network gets."""

@@ -229,7 +229,7 @@ def test_an_unreachable_hub_is_an_error_not_a_random_start(data, path, monkeypat
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names Linux's loopback interface")
-def test_torchrun_with_two_processes(small_dataset, tmp_path, monkeypatch):
+def test_two_processes_under_torchrun_stop_together_and_resume(small_dataset, tmp_path, monkeypatch):
     run = Run.start(tmp_path / "run", data=str(small_dataset), folds=2)
     monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo")
     monkeypatch.setenv("SKINREPRO_DEVICE", "cpu")
@@ -241,12 +241,10 @@ def test_torchrun_with_two_processes(small_dataset, tmp_path, monkeypatch):
         "--master-addr=127.0.0.1",
         "--master-port=29617",
     ]
-    done = subprocess.run(
-        [*launch, "-m", "skinrepro", "train", "skinnet", "--out", run.folder],
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
+    command = [*launch, "-m", "skinrepro", "train", "skinnet", "--out", run.folder]
+    stopped = subprocess.run([*command, "--minutes", "1e-9"], capture_output=True, text=True, timeout=300)
+    assert stopped.returncode == 0 and "1 of its 5 steps" in stopped.stdout, stopped.stderr
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
     for fold in (0, 1):
         record = read_weights_record(run.trained("skinnet", fold))
