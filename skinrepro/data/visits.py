@@ -12,7 +12,7 @@ from pathlib import Path
 from skinrepro.data.dates import exif_moment, parse_date
 from skinrepro.data.labels import Label, label_of, spelt_alike
 from skinrepro.data.pairs import Pair, Shot
-from skinrepro.data.photographs import photographs
+from skinrepro.data.photographs import list_photographs
 from skinrepro.support.errors import InputError
 from skinrepro.support.files import shown_path
 
@@ -169,14 +169,13 @@ def group_visits(folder: Path, lesion_id: str = "") -> Grouping:
     Args:
         folder: The clinic's folder.
         lesion_id: If given, every photograph shows this one lesion, whatever its name.
-
-    Raises:
-        InputError: The folder holds no photographs.
     """
     folder = folder.absolute()
-    paths = [path for path in photographs([folder]) if not path.stem.endswith("_mask")]
-    photos = [_photo(path, folder) for path in paths]
-    grouping = Grouping()
+    listing = list_photographs(folder)
+    for note in listing.notes():
+        _log.warning(note)
+    photos = [_photo(path, folder) for path in listing.pictures]
+    grouping = Grouping(unplaced={path.relative_to(folder).as_posix(): why for path, why in listing.unreadable.items()})
     if lesion_id:
         grouping.add(lesion_id, photos, "the lesion's id that was given")
         return grouping

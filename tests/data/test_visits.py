@@ -114,6 +114,14 @@ def test_one_lesion_by_its_id_and_a_mask_beside_its_photograph(grouped):
     assert "EXIF" in grouping.series[0].how and not grouping.unplaced
 
 
+def test_what_is_no_photograph_is_named(grouped, tmp_path, caplog):
+    (tmp_path / "clinic").mkdir()
+    (tmp_path / "clinic" / "back_2025-01-01.jpg").symlink_to("gone.jpg")
+    (tmp_path / "clinic" / "back_2025-06-01.cr2").touch()
+    grouping = grouped("back_2024-03-01.jpg", "back_2024-06-14.jpg")
+    assert list(grouping.unplaced) == ["back_2025-01-01.jpg"] and "back_2025-06-01.cr2" in caplog.text
+
+
 def test_listed_photographs_keep_their_order(caplog):
     paths = [Path("back_2024-03-01.jpg"), Path("back_2024-06-14.jpg")]
     assert [shot.taken.month for shot in listed_visits(paths)] == [3, 6]

@@ -17,8 +17,7 @@ from skinrepro.change.comparison import compare
 from skinrepro.change.result import Comparison
 from skinrepro.data.pairs import Pair, Shot
 from skinrepro.imaging.measurements import checked_scale
-from skinrepro.learning.records import SHIPPED_WEIGHTS
-from skinrepro.methods import method_named, segmenter
+from skinrepro.methods import Origin, origin_of, segmenter
 from skinrepro.support.errors import InputError
 from skinrepro.support.files import file_digest, fingerprint, shown_path
 from skinrepro.support.provenance import code_digest
@@ -105,7 +104,7 @@ class Job:
     out: Path
     pair_id: str  # empty if a photograph is missing
     code: str  # a digest of the code that compares
-    weights: str  # their name and a digest
+    model: Origin
 
     def run(self) -> Row:
         """The pair's row of changes.csv. That of an error has no `pair_id`."""
@@ -126,8 +125,10 @@ class Job:
             "days": self.pair.days,
             "before_date": before.taken,
             "after_date": after.taken,
+            "weights": self.model.weights,
+            "trained_on": self.model.trained_on,
         }
-        return {"own_masks": "", "weights": "", "pair_id": ""} | measured | as_given
+        return {"own_masks": "", "pair_id": ""} | measured | as_given
 
     def _measured(self) -> Row:
         """What an earlier call found from the same inputs, or else what is found now."""
@@ -137,7 +138,7 @@ class Job:
         pair = replace(self.pair, before=before, after=after)
 
         said = [(shot.mm_per_pixel, shot.mask and _digest(shot.mask)) for shot in (before, after)]
-        inputs = fingerprint(said, self.options.mm_per_pixel, self.code, self.weights)
+        inputs = fingerprint(said, self.options.mm_per_pixel, self.code, self.model.digest)
         if earlier := folder.row_from(inputs):
             return earlier
 
@@ -145,7 +146,7 @@ class Job:
         if result.reason.startswith(UNREADABLE):
             return result.row()
         row = replace(result, before="", after="").row()
-        row |= {"own_masks": _own_masks(pair), "weights": self.weights, "pair_id": self.pair_id}
+        row |= {"own_masks": _own_masks(pair), "pair_id": self.pair_id}
         measured = zip(SIDES, (before, after), result.measured_masks(), strict=True)
         masks = {side: mask for side, shot, mask in measured if not shot.mask}
         folder.store(inputs, row, pictures_of(result), masks)
@@ -156,21 +157,12 @@ def _slug(shot: Shot) -> str:
     return re.sub(r"[^A-Za-z0-9-]+", "_", shot.path.stem)[:_NAME_LENGTH].strip("_-")
 
 
-def _weights_label(weights: Path | None) -> str:
-    """Which model runs, with a digest that changes when it is trained again."""
-    if weights is None:
-        files = [SHIPPED_WEIGHTS / name for name in method_named("default").shipped]
-    else:
-        segmenter(weights=weights)  # refuses unusable weights once, before any work
-        files = sorted(weights.rglob("*.safetensors")) if weights.is_dir() else [weights]
-    digest = fingerprint([file_digest(file) for file in files])
-    return f"{shown_path(weights) if weights else 'shipped'} ({digest[:8]})"
-
-
 def plan(pairs: Sequence[Pair], out: Path, options: Options) -> list[Job]:
     """A job for each pair. Its id comes from the photographs' file names and content, wherever they lie."""
-    code = code_digest(__name__, method_named("default").function.partition(":")[0])
-    weights = _weights_label(options.weights)
+    if options.weights:
+        segmenter(weights=options.weights)  # refuses unusable weights once, before any work
+    model = origin_of(weights=options.weights)
+    code = code_digest(__name__)
     digest = cache(_digest)
     listed: Counter[str] = Counter()
     jobs = []
@@ -180,5 +172,5 @@ def plan(pairs: Sequence[Pair], out: Path, options: Options) -> list[Job]:
         listed[pair_id.lower()] += 1
         if listed[pair_id.lower()] > 1:  # the same photographs again, perhaps with other masks or scales
             pair_id += f"-{listed[pair_id.lower()]}"
-        jobs.append(Job(pair, options, out, pair_id if all(contents) else "", code, weights))
+        jobs.append(Job(pair, options, out, pair_id if all(contents) else "", code, model))
     return jobs

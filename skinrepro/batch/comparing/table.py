@@ -21,7 +21,7 @@ FINDINGS = (CHANGED, NOT_ASSESSED, NO_CHANGE_SEEN)  # as ranked: what nobody has
 UNREADABLE = "unreadable: "  # starts the reason of a pair that could not be compared at all
 _NO_FINDING = "this row has no finding, because only the size was looked at. Compare the pair again"
 
-_ABOUT_THE_PAIR = ("lesion_id", "days", "before_date", "after_date", "own_masks", "weights", "pair_id")
+_ABOUT_THE_PAIR = ("lesion_id", "days", "before_date", "after_date", "own_masks", "weights", "trained_on", "pair_id")
 COLUMNS = (*Comparison().row(), *_ABOUT_THE_PAIR)
 
 

@@ -32,20 +32,23 @@ def test_a_row_for_each_pair_and_a_timeline(cli, here, rows, page):
 
 
 def test_a_corrected_mask_is_used_and_never_replaced(cli, rows):
-    assert cli("compare", "a.jpg", "b.jpg", "--out", "out")[0] == 0
+    command = ["compare", "a.jpg", "b.jpg", "--mm-per-pixel", 0.1, "--out", "out"]
+    cli(*command)
     (first,) = rows()
-    saved = [Path("out", "pairs", first["pair_id"], f"{side}_mask.png") for side in ("before", "after")]
-    assert picture_size(saved[1]) == picture_size("b.jpg") and first["own_masks"] == ""
+    saved = Path("out", "pairs", first["pair_id"], "before_mask.png")
+    assert picture_size(saved) == picture_size("a.jpg") and first["own_masks"] == ""
+    assert float(first["diameter_before_mm"]) == pytest.approx(0.1 * diameter(read_mask(saved)), rel=0.02)
 
-    mask = read_mask(saved[1])
-    write_image(saved[0], read_mask(saved[0]), tag="saved by an editor")
-    write_image(saved[1], grow(mask, 10))
-    corrected = saved[1].read_bytes()
-    status, said = cli("compare", "a.jpg", "b.jpg", "--out", "out")
-    (second,) = rows()
-    assert status == 0 and "your own masks were used (both)" in said and saved[1].read_bytes() == corrected
-    factor = (100 + float(second["diameter_change_percent"])) / (100 + float(first["diameter_change_percent"]))
-    assert factor == pytest.approx(diameter(grow(mask, 10)) / diameter(mask), abs=0.04)
+    larger = grow(read_mask(saved), 6)
+    write_image(saved, larger)
+    corrected = saved.read_bytes()
+    status, said = cli(*command)
+    assert status == 0 and "your own masks were used (before)" in said and saved.read_bytes() == corrected
+    assert float(rows()[0]["diameter_before_mm"]) == pytest.approx(0.1 * diameter(larger), rel=0.02)
+
+    saved.unlink()
+    cli(*command)
+    assert rows() == [first]
 
 
 def test_a_folder_is_grouped_aloud(cli, compared, rows, page):
