@@ -1,17 +1,34 @@
 """A pair's own folder: the masks that were measured, the page's pictures, and a record of what they came from."""
 
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from skinrepro.batch.comparing.table import Row
+from skinrepro.imaging.decoding import TAG_NAME, opened
 from skinrepro.imaging.encoding import write_image
+from skinrepro.support.errors import InputError
 from skinrepro.support.files import read_json, write_bytes, write_json
 from skinrepro.support.ownership import STATE_FOLDER, Ledger
 
 SIDES = ("before", "after")
 PICTURES = ("before", "after", "changes", "border", "small")
+
+
+def _seal(pixels: np.ndarray) -> str:
+    """A digest of a mask's 8-bit pixels, which is stored in its PNG."""
+    return hashlib.sha256(pixels.tobytes()).hexdigest()[:16]
+
+
+def _is_sealed(path: Path) -> bool:
+    """Whether a mask is still the kit's own. It must not pass for the user's in a copy without the hidden ledger."""
+    try:
+        with opened(path) as picture:
+            return picture.info.get(TAG_NAME) == _seal(np.asarray(picture))
+    except InputError:
+        return False
 
 
 class PairFolder:
@@ -20,7 +37,7 @@ class PairFolder:
     def __init__(self, out: Path, pair_id: str) -> None:
         self.path = out / "pairs" / pair_id
         self._ledger = Ledger(self.path)
-        self._record = self.path / STATE_FOLDER / "result.json"
+        self._record = self.path / f"{STATE_FOLDER}-result.json"
 
     def picture(self, name: str) -> Path:
         """The ending keeps `segment` and `compare` from taking it for a photograph."""
@@ -35,7 +52,7 @@ class PairFolder:
         if not path.is_file():
             return None
         with self._ledger.locked():
-            return None if self._ledger.is_untouched(path) else path
+            return None if self._ledger.is_untouched(path) or _is_sealed(path) else path
 
     def row_from(self, inputs: str) -> Row | None:
         """The stored row, if it was made from inputs with this digest and none of its files has been deleted."""
@@ -56,19 +73,25 @@ class PairFolder:
         """
         with self._ledger.locked():
             self._record.unlink(missing_ok=True)  # if the rest is cut short, nothing is taken for finished
-            written = []
             for name in PICTURES:
-                self._ledger.remove(self.picture(name))
-                if name in pictures:
-                    with self._ledger.replacing(self.picture(name)) as path:
-                        write_bytes(path, pictures[name])
-                    written.append(path.name)
+                self._store_picture(self.picture(name), pictures.get(name))
             for side in SIDES:
-                if self.corrected_mask(side):
-                    continue
-                self._ledger.remove(self.mask(side))
-                if side in masks:
-                    with self._ledger.replacing(self.mask(side)) as path:
-                        write_image(path, masks[side])
-                    written.append(path.name)
+                if not self.corrected_mask(side):
+                    self._store_mask(self.mask(side), masks.get(side))
+            written = [self.picture(name).name for name in pictures] + [self.mask(side).name for side in masks]
             write_json(self._record, {"inputs": inputs, "row": row, "files": written})
+
+    def _store_picture(self, path: Path, content: bytes | None) -> None:
+        if content is None:
+            self._ledger.remove(path)
+            return
+        with self._ledger.replacing(path):
+            write_bytes(path, content)
+
+    def _store_mask(self, path: Path, mask: np.ndarray | None) -> None:
+        """In place of a mask that is known to be the kit's own."""
+        path.unlink(missing_ok=True)
+        if mask is not None:
+            pixels = mask * np.uint8(255)
+            with self._ledger.replacing(path):
+                write_image(path, pixels, tag=_seal(pixels))

@@ -22,12 +22,10 @@ _PAIR_ID = re.compile(r"[\w-]{1,120}")  # a cell that was edited into anything e
 
 
 class ChangesPage:
-    """The page at `path`. `ledger` is that of its folder, shared with the table so that one lock holds both."""
-
-    def __init__(self, path: Path, ledger: Ledger) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
-        self._ledger = ledger
-        self._left_out = path.parent / STATE_FOLDER / "left-out.json"
+        self._ledger = Ledger(path.parent)
+        self._left_out = path.with_name(f"{STATE_FOLDER}-left-out.json")
 
     def refuse_if_foreign(self) -> None:
         """A page of the kit's own is no obstacle: if it was edited, or has no ledger, it is set aside in its turn."""

@@ -45,7 +45,7 @@ def compare_pairs(
     """
     folder = at_home(out)
     table = ChangesTable(folder / "changes.csv")
-    page = ChangesPage(folder / "changes.html", table.ledger)
+    page = ChangesPage(folder / "changes.html")
     has_results = bool(table.rows())
     page.refuse_if_foreign()
     jobs = plan(pairs, folder, options or Options())

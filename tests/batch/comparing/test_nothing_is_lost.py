@@ -7,11 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import joblib
+import numpy as np
 import pytest
+from PIL import Image
 
 import skinrepro
 from skinrepro.batch.comparing import compare_pairs, jobs
 from skinrepro.data.pairs import Pair, Shot
+from skinrepro.imaging.encoding import write_image
 
 pytestmark = pytest.mark.usefixtures("here", "compared")
 FIRST_RELEASE = Path(__file__).parent / "first_release"
@@ -120,6 +123,22 @@ def test_a_pair_is_compared_again_only_if_its_inputs_changed(cli, compared):
     shutil.rmtree("out/pairs")
     cli("compare", "a.jpg", "b.jpg", "--out", "out")
     assert len(compared) == 4
+
+
+def test_a_copy_without_hidden_files_still_knows_which_masks_are_the_users(cli, rows):
+    cli("compare", "a.jpg", "b.jpg", "--out", "first")
+    shutil.copytree("first", "out", ignore=shutil.ignore_patterns(".*"))
+    (path,) = Path("out").glob("pairs/*/after_mask.png")
+    with Image.open(path) as saved:
+        corrected = np.array(saved) > 0
+        tag = saved.info["skinrepro"]
+    corrected[:9, :9] = True
+    write_image(path, corrected, tag)  # some editors keep the tag
+    content = path.read_bytes()
+
+    cli("compare", "a.jpg", "b.jpg", "--out", "out")
+    assert rows()[0]["own_masks"] == "after" and path.read_bytes() == content
+    assert not list(Path("out").glob("pairs/*/*.kept-*"))
 
 
 def test_two_runs_into_one_folder(rows, page):
