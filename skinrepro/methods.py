@@ -169,11 +169,7 @@ def _weights_files(method: Method, weights: str | Path | None, fold: int) -> lis
 def _loaded(function: str, stamps: tuple[Stamp, ...]) -> Segmenter:
     """A method with its networks in memory. The stamps are part of the key, so a changed file is loaded again."""
     paths = [Path(one.path) for one in stamps]
-    find = resolve_name(function)(*paths)
-    for path, one in zip(paths, stamps, strict=True):
-        if path.parent != SHIPPED_WEIGHTS and "SYNTHETIC" in _training_of(one)[0]:
-            _log.warning("%s was trained on synthetic phantoms, so it does poorly on real skin.", path.name)
-    return find
+    return resolve_name(function)(*paths)
 
 
 @dataclass(frozen=True)
@@ -251,6 +247,12 @@ def segmenter(method: str = "default", weights: str | Path | None = None, fold: 
     return partial(unless_blank, find)
 
 
+@lru_cache(maxsize=8)  # so that it is said once
+def _say_if_synthetic(origin: Origin) -> None:
+    if "SYNTHETIC" in origin.trained_on:
+        _log.warning("%s: trained on synthetic phantoms, and so of little use on real skin.", origin.weights)
+
+
 def segment(image: Picture, method: str = "default", weights: str | Path | None = None) -> Any:
     """Find the lesion in an image.
 
@@ -269,6 +271,8 @@ def segment(image: Picture, method: str = "default", weights: str | Path | None 
     from skinrepro.imaging.outline import mask_by
 
     find = segmenter(method, weights)
+    if weights is not None:
+        _say_if_synthetic(origin_of(method, weights))
     if isinstance(image, str | Path) and at_home(image).is_dir():
         return {path.absolute(): mask_by(find, path) for path in photographs([image])}
     return mask_by(find, image)
