@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from skinrepro.data.check import checked_dataset
 from skinrepro.data.datasets import Sample
 from skinrepro.experiments.scoring import labelled, picture, rows_of, spread_out
-from skinrepro.imaging.sizes import size_of
+from skinrepro.imaging.sizes import Size, size_of
 from skinrepro.runs import Run
 from skinrepro.sp_sift.distortions import KINDS, distort
-from skinrepro.sp_sift.features import DESCRIBERS
+from skinrepro.sp_sift.features import DESCRIBERS, Features
 from skinrepro.sp_sift.matching import judge
 
 LONG_SIDE = 1024  # larger images are reduced to this
@@ -43,6 +44,16 @@ def matching_experiment(run: Run, sharper: str = "") -> pd.DataFrame:
     return rows
 
 
+def distortion_seed(run_seed: int, image_number: int) -> int:
+    return _SEEDS_PER_RUN * run_seed + image_number
+
+
+def counted(first: Features, second: Features, transform: np.ndarray, size: Size) -> dict[str, int]:
+    """The correct matches (TP), the wrong ones (FP), and the features in view that found none (FN)."""
+    judged = judge(first, second, transform, size)
+    return {"TP": int(judged.correct.sum()), "FP": int((~judged.correct).sum()), "FN": judged.unmatched}
+
+
 def _match_all(samples: Sequence[Sample], seed: int, name: str) -> pd.DataFrame:
     rows = rows_of(partial(_match_one, seed=seed), list(enumerate(samples)), "matching")
     return labelled(rows, images=name)
@@ -53,11 +64,10 @@ def _match_one(numbered: tuple[int, Sample], seed: int) -> list[dict[str, Any]]:
     number, sample = numbered
     image = picture(sample, LONG_SIDE)
     kind = KINDS[number % len(KINDS)]
-    distorted, transform = distort(image, kind, seed=_SEEDS_PER_RUN * seed + number)
+    distorted, transform = distort(image, kind, distortion_seed(seed, number))
 
     rows = []
     for name, describe in DESCRIBERS.items():
-        judged = judge(describe(image), describe(distorted), transform, size_of(image))
-        counts = {"TP": int(judged.correct.sum()), "FP": int((~judged.correct).sum()), "FN": judged.unmatched}
+        counts = counted(describe(image), describe(distorted), transform, size_of(image))
         rows.append({"features": name, "distortion": kind, "image_id": sample.id, **counts})
     return rows

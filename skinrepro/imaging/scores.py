@@ -7,6 +7,7 @@ from skinrepro.support.errors import InputError
 
 NAMES = ("AC", "DC", "JI", "SE", "SP")
 THRESHOLD = 0.65  # ISIC 2018 counts an image whose Jaccard is below this as a failure
+_DRAWS_AT_ONCE = 100
 
 
 def _share(part: int, whole: int) -> float:
@@ -53,6 +54,10 @@ def interval(values: ArrayLike, resamples: int = 2000, seed: int = 0) -> tuple[f
     """
     sample = np.asarray(values, float)
     rng = np.random.default_rng(seed)
-    means = [sample[rng.integers(len(sample), size=len(sample))].mean() for _ in range(resamples)]
+    means: list[float] = []
+    while len(means) < resamples:
+        count = min(_DRAWS_AT_ONCE, resamples - len(means))
+        drawn = rng.integers(len(sample), size=(count, len(sample)))
+        means += sample[drawn].mean(axis=1).tolist()
     low, high = np.percentile(means, [2.5, 97.5])
     return float(low), float(high)

@@ -3,16 +3,14 @@
 from skinrepro.imaging.scores import THRESHOLD
 from skinrepro.report import claims, kit_tables, sources
 from skinrepro.report.items import ALL_FAMILIES, Item
-from skinrepro.report.vesal_claims import SCHEDULE_ALLOWANCE
+from skinrepro.report.verdicts import RULE
 
 ITEMS = {
     "claims": Item(
         "table",
         "The papers' claims",
         claims.claims,
-        "A mean is reproduced if our 95% interval reaches it, and an advantage if its whole interval is above "
-        "zero. If the run falls short of the paper's protocol, a network's claim counts as not reproduced only if "
-        f"the tuned variant also misses it by over {SCHEDULE_ALLOWANCE}. Epochs and inputs are set against the "
+        f"{RULE} Epochs and inputs are set against the "
         "`paper` profile's, in which SkinNet's epochs and the size of its crops are our choice.",
         row_links=tuple(claim.evidence for claim in claims.CLAIMS),
     ),

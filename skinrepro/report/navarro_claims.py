@@ -4,16 +4,26 @@ from functools import partial
 
 import pandas as pd
 
-from skinrepro.report import change_tables, navarro_tables
+from skinrepro.report import change_tables, navarro_sweeps, navarro_tables
 from skinrepro.report.cells import number, reported, with_interval
-from skinrepro.report.verdicts import UNTESTED, Claim, Finding, beats, verdict
+from skinrepro.report.verdicts import UNTESTED, Claim, Finding, verdict
 from skinrepro.runs.results import Results
 from skinrepro.superpixels.settings import PUBLISHED
 
 _OUR_SETTINGS = f"open settings are ours; {PUBLISHED.long_side} px working size"
 _CHOSEN_ALPHA = reported("navarro-alpha", "chosen", "alpha")
 _TUNING_ACCURACY = reported("navarro-alpha", "chosen", "AC")
-_TINY_RECALL = 1e-9  # stands in for a mean recall of 0, which nothing can be divided by
+
+
+def _judged(
+    values: pd.Series, claimed: float | None, differences: str, sweep: pd.DataFrame | None, sign: str = ""
+) -> Finding:
+    """The finding on a claim that rests on open settings, with the best that any reading of them gave."""
+    ours = with_interval(values, sign)
+    if sweep is not None and not sweep.empty:
+        best = sweep[sweep.mean().idxmax()]
+        ours += f"; best of {sweep.shape[1]} readings, on validation, {with_interval(best, sign)}"
+    return Finding(ours, differences, verdict(values, claimed, sweep=sweep))
 
 
 def _lf_slic_scores(results: Results) -> pd.DataFrame:
@@ -22,13 +32,17 @@ def _lf_slic_scores(results: Results) -> pd.DataFrame:
 
 def _mean_jaccard(name: str, claimed: float, results: Results) -> Finding:
     jaccards = navarro_tables.proposed_sets(_lf_slic_scores(results))[name]["JI"]
-    return Finding(with_interval(jaccards), _OUR_SETTINGS, verdict(jaccards, claimed))
+    sweep = None
+    if "lf_slic_sweep" in results:
+        sweep = navarro_sweeps.by_reading(navarro_tables.proposed_sets(results["lf_slic_sweep"])[name], "JI")
+    return _judged(jaccards, claimed, _OUR_SETTINGS, sweep)
 
 
 def _tuning_accuracy(results: Results) -> Finding:
     rows = results["alpha"]
     accuracies = rows[rows["alpha"] == _CHOSEN_ALPHA]["AC"]
-    return Finding(with_interval(accuracies), _OUR_SETTINGS, verdict(accuracies, _TUNING_ACCURACY))
+    sweep = navarro_sweeps.by_reading(results["lf_slic_sweep"], "AC") if "lf_slic_sweep" in results else None
+    return _judged(accuracies, _TUNING_ACCURACY, _OUR_SETTINGS, sweep)
 
 
 def _closer_to_the_border(results: Results) -> Finding:
@@ -36,7 +50,8 @@ def _closer_to_the_border(results: Results) -> Finding:
     sharpest = rows[rows["resolution"] == rows["resolution"].max()]
     recalls = sharpest.pivot_table(index="image_id", columns="variant", values="boundary_recall")
     advantage = recalls["LF-SLIC"] - recalls["plain SLIC"]
-    return Finding(with_interval(advantage, "+"), "measured as boundary recall, on validation", beats(advantage))
+    sweep = navarro_sweeps.recall_gains(results) if "lf_slic_sweep" in results else None
+    return _judged(advantage, None, "measured as boundary recall, on validation", sweep, sign="+")
 
 
 def _deviation(results: Results) -> Finding:
@@ -49,8 +64,9 @@ def _gain_in_recall(other: str, claimed: float, results: Results) -> Finding:
     images = rows["images"].iloc[-1]  # the sharper copy, if there is one
     rows = rows[(rows["images"] == images) & (rows["distortion"] == "viewpoint")]
     recalls = rows.pivot(index="image_id", columns="features", values="recall").reindex(columns=["SP-SIFT", other])
-    gain = (recalls["SP-SIFT"] - recalls[other]) / max(recalls[other].mean(), _TINY_RECALL)
-    return Finding(with_interval(gain, "+"), f"the distortions' ranges are ours; {images}", verdict(gain, claimed))
+    gain = navarro_sweeps.relative_gain(recalls["SP-SIFT"], recalls[other])
+    sweep = navarro_sweeps.gains_over(results, other) if "sp_sift_sweep" in results else None
+    return _judged(gain, claimed, f"the distortions' ranges are ours; {images}", sweep, sign="+")
 
 
 def _diameter_error(results: Results) -> Finding:

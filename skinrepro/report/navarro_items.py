@@ -1,6 +1,6 @@
 """The report's items on Navarro et al., under the paper's own numbers."""
 
-from skinrepro.report import navarro_charts, navarro_pictures, navarro_tables, sources
+from skinrepro.report import navarro_charts, navarro_pictures, navarro_sweeps, navarro_tables, sources
 from skinrepro.report.items import ALL_FAMILIES, Item
 
 ITEMS = {
@@ -63,6 +63,14 @@ ITEMS = {
         reads=("ablation",),
         measured_on=sources.with_sharper_copy("ablation", "resolution"),
     ),
+    "lf-slic-sweep": Item(
+        "table",
+        "LF-SLIC under every reading",
+        navarro_sweeps.lf_slic_readings,
+        "Validation images. Each combination of the open settings of the labelling was tried on five kinds of "
+        "superpixels. The best are picked on these same images, which flatters them.",
+        reads=("lf_slic_sweep",),
+    ),
     "navarro-fig-7": Item(
         "picture",
         "Navarro Fig. 7: distortions",
@@ -86,6 +94,20 @@ ITEMS = {
         "The values of Fig. 8: means over images.",
         reads=("matching",),
         measured_on=sources.with_sharper_copy("matching", "images"),
+    ),
+    "sp-sift-sweep": Item(
+        "table",
+        "SP-SIFT on other superpixels",
+        navarro_sweeps.sp_sift_readings,
+        "Validation images under a new viewpoint. A gain is relative to the other describer's mean recall.",
+        reads=("sp_sift_sweep",),
+    ),
+    "sp-sift-count": Item(
+        "chart",
+        "SP-SIFT against the number of superpixels",
+        navarro_sweeps.recall_by_count,
+        "The paper does not give the number. With one superpixel, SP-SIFT would be SIFT.",
+        reads=("sp_sift_sweep",),
     ),
     "navarro-fig-9": Item(
         "picture",

@@ -61,11 +61,15 @@ def ablation(results: Results) -> pd.DataFrame:
 
 
 def precision_recall(results: Results) -> pd.DataFrame:
-    """The table `matching`, with each image's precision and recall.
+    """The table `matching`, with each image's precision and recall."""
+    return with_recall(results["matching"])
+
+
+def with_recall(rows: pd.DataFrame) -> pd.DataFrame:
+    """Rows of the counts TP, FP and FN, with their precision and recall.
 
     Precision is undefined (NaN) without a match. An image without a feature has a recall of 0.
     """
-    rows = results["matching"]
     precision = rows["TP"] / (rows["TP"] + rows["FP"])
     recall = rows["TP"] / (rows["TP"] + rows["FN"])
     return rows.assign(precision=precision, recall=recall.fillna(0))

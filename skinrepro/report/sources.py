@@ -9,11 +9,16 @@ import pandas as pd
 
 from skinrepro.change.visit import WORKING_SIDE
 from skinrepro.data.catalogue import title_of
+from skinrepro.experiments import matching
 from skinrepro.imaging.decoding import LONG_SIDE
 from skinrepro.runs.results import Results
 
 # For tables with an `images` column: what was done to those images, and the long side at which it was done.
-_STUDIES = {"growth": ("Simulated growth on", WORKING_SIDE), "plain_skin": ("Corners of", LONG_SIDE)}
+_STUDIES = {
+    "sp_sift_sweep": ("New viewpoints of", matching.LONG_SIDE),
+    "growth": ("Simulated growth on", WORKING_SIDE),
+    "plain_skin": ("Corners of", LONG_SIDE),
+}
 _OWN_IMAGES = "validation"  # what that column says if the run's own images were used
 _PHANTOM_ID = "synthetic_"  # how `write_phantoms` begins a file's name
 

@@ -8,16 +8,15 @@ from skinrepro.report import navarro_claims, protocol, vesal_claims
 from skinrepro.report.cells import number, reported
 from skinrepro.report.claims import finding_on
 from skinrepro.report.items import ALL_FAMILIES, scored_methods
-from skinrepro.report.verdicts import NO, UNTESTED, YES, Claim
+from skinrepro.report.verdicts import Claim
+from skinrepro.report.vesal_tables import TRUE_BOX
 from skinrepro.runs.results import Results
 
 
 def _tally(claims: Sequence[Claim], results: Results) -> str:
     counts = Counter(finding_on(claim, results).verdict for claim in claims)
-    return (
-        f"Of {len(claims)} claims in the paper, we reproduce {counts[YES] or 'none'}, fail to reproduce "
-        f"{counts[NO] or 'none'} and cannot test {counts[UNTESTED] or 'none'}."
-    )
+    tallies = [f"{count} “{verdict}”" for verdict, count in counts.most_common()]
+    return f"Our {len(claims)} verdicts on the paper are: {', '.join(tallies)}."
 
 
 def _beside_published(method: str, published: float, means: dict[str, float], variant: str) -> list[str]:
@@ -33,6 +32,12 @@ def _vesal(results: Results, means: dict[str, float]) -> str:
     sentences = ["Vesal et al. find the lesion with a Faster R-CNN, and outline it inside that box with SkinNet."]
     published = reported("vesal-table-2", "Faster-RCNN+SkinNet", "JI")
     sentences += _beside_published("two-stage", published, means, "two-stage-tuned")
+    scores = results.scores() if means else None
+    if scores is not None and (scores["method"] == TRUE_BOX).any():
+        given = scores[scores["method"] == TRUE_BOX]["JI"].mean()
+        sentences.append(
+            f"Given the true mask's box in place of the detector's, the paper's SkinNet scores {number(given)}."
+        )
     sentences.append(_tally(vesal_claims.CLAIMS, results))
     differences = vesal_claims.differences_for(results, "two-stage") if "two-stage" in means else []
     if differences:

@@ -1,4 +1,4 @@
-"""What a claim is, and the two rules that judge one."""
+"""What a claim is, and the one rule that judges it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +11,16 @@ from skinrepro.runs.results import Results
 
 YES = "reproduced"
 NO = "not reproduced"
+OPEN = "depends on open settings"
+TOO_SMALL = "not reached at this scale"
 UNTESTED = "not testable here"
+_FAR_ERRORS = 4  # standard errors; a 95% interval spans about two
+RULE = (
+    f"A claim is “{YES}” if our 95% interval reaches the published mean or, where the paper claims an advantage and "
+    f"gives no size, lies wholly above zero. If it falls short, it is “{NO}” only after the paper's whole protocol, "
+    "or if no reading in a recorded sweep of the open settings reaches it either. If some reading does, it "
+    f"“{OPEN}”. Otherwise it is “{TOO_SMALL}”."
+)
 
 
 class Finding(NamedTuple):
@@ -39,27 +48,32 @@ class Claim:
     judge: Callable[[Results], Finding]
 
 
-def verdict(values: pd.Series, claimed: float, allowance: float = 0.0) -> str:
-    """Judge a claimed mean: it is reproduced if our 95% interval reaches it.
-
-    Args:
-        values: Our value for each image.
-        claimed: The published mean.
-        allowance: If the interval falls short by no more than this, the run cannot tell.
-    """
+def reaches(values: pd.Series, claimed: float | None) -> bool:
+    """Whether the 95% interval of these values' mean reaches a claimed mean or, given None, lies above zero."""
     values = values.dropna()
     if values.empty:
+        return False
+    if claimed is not None and values.mean() + _FAR_ERRORS * values.sem() < claimed:
+        return False  # no interval is that wide, and a sweep has hundreds of readings to bootstrap
+    low, high = interval(values)
+    return low > 0 if claimed is None else high >= claimed
+
+
+def verdict(
+    values: pd.Series, claimed: float | None, is_papers_protocol: bool = False, sweep: pd.DataFrame | None = None
+) -> str:
+    """Judge a claim by `RULE`.
+
+    Args:
+        values: Our value for each image: a score, or a paired difference.
+        claimed: The published mean. None stands for an advantage of no stated size.
+        is_papers_protocol: Whether the values come from the paper's whole protocol, with nothing left open.
+        sweep: The same value under each reading of the open settings, with a row for each image.
+    """
+    if values.dropna().empty:
         return UNTESTED
-    _, high = interval(values)
-    if high >= claimed:
+    if reaches(values, claimed):
         return YES
-    return UNTESTED if high + allowance >= claimed else NO
-
-
-def beats(differences: pd.Series) -> str:
-    """Judge a claimed advantage: it is reproduced if the whole interval of the paired differences is above zero."""
-    differences = differences.dropna()
-    if differences.empty:
-        return UNTESTED
-    low, _ = interval(differences)
-    return YES if low > 0 else NO
+    if sweep is None or sweep.empty:
+        return NO if is_papers_protocol else TOO_SMALL
+    return OPEN if any(reaches(sweep[reading], claimed) for reading in sweep) else NO

@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from skinrepro.report.cells import reported
 from skinrepro.report.style import COLOURS, panels
-from skinrepro.report.vesal_tables import PAPERS_OVERLAP, classifier_accuracy
+from skinrepro.report.vesal_tables import PAPERS_OVERLAP
 from skinrepro.runs.results import Results
 
 _NOT_LOSSES = ["fold", "images", "epoch", "seconds", "validation"]  # every other number in `training` is a loss
@@ -34,23 +34,16 @@ def learning_curves(results: Results) -> Figure:
 
 
 def detection_accuracy(results: Results) -> Figure:
-    """Both readings of the paper's detection accuracy, against the overlap that counts as a hit."""
-    figure, (boxes, classifier) = panels(1, 2, sharey=True)
+    """The share of good boxes, against the overlap that counts as a hit."""
+    figure, (ax,) = panels(size=(7, 3.2))
     rows = results["detections"]
     rows = rows[rows["dataset"] == results.record["dataset"]]
     for (detector, split), own in rows.groupby(["detector", "split"]):
         good_boxes = [(own["iou"] >= threshold).mean() for threshold in _THRESHOLDS]
-        right_calls = [classifier_accuracy(own, threshold).mean() for threshold in _THRESHOLDS]
-        boxes.plot(_THRESHOLDS, good_boxes, label=f"{detector}, {split}")
-        classifier.plot(_THRESHOLDS, right_calls)
-
-    boxes.set_title("Share of boxes at or above the threshold")
-    classifier.set_title("Accuracy of the lesion classifier")
-    published = reported("vesal-detection", "test", "accuracy")
-    for ax in (boxes, classifier):
-        ax.plot(PAPERS_OVERLAP, published, "k*", markersize=10, label="published")
-        ax.set(xlabel="overlap threshold (IoU)", ylim=(0, 1.03))
-    figure.legend(*boxes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
+        ax.plot(_THRESHOLDS, good_boxes, label=f"{detector}, {split}")
+    ax.plot(PAPERS_OVERLAP, reported("vesal-detection", "test", "accuracy"), "k*", markersize=10, label="published")
+    ax.set(xlabel="overlap threshold (IoU)", ylabel="share of boxes at or above it", ylim=(0, 1.03))
+    figure.legend(loc="outside right center")
     return figure
 
 

@@ -1,4 +1,4 @@
-"""The claims of Vesal et al. A run that falls short of the paper's protocol is given the benefit of the doubt."""
+"""The claims of Vesal et al. Only a run with the paper's whole protocol can fail one."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,11 +8,9 @@ import pandas as pd
 from skinrepro.methods import METHODS
 from skinrepro.report import protocol
 from skinrepro.report.cells import NOT_AVAILABLE, number, reported, with_interval
-from skinrepro.report.verdicts import NO, UNTESTED, Claim, Finding, beats, verdict
-from skinrepro.report.vesal_tables import PAPERS_OVERLAP, PAPERS_TEST_SET, classifier_accuracy, gain
+from skinrepro.report.verdicts import UNTESTED, Claim, Finding, verdict
+from skinrepro.report.vesal_tables import PAPERS_OVERLAP, PAPERS_TEST_SET, TRUE_BOX, classifier_accuracy, gain
 from skinrepro.runs.results import Results
-
-SCHEDULE_ALLOWANCE = 0.05  # a gap in score that the paper's full schedule and resolution might still close
 
 
 def differences_for(results: Results, *methods: str) -> list[str]:
@@ -31,10 +29,7 @@ def _mean_score(method: str, metric: str, claimed: float, results: Results) -> F
     tuned = scores[scores["method"] == f"{method}-tuned"][metric]
     differences = differences_for(results, method)
 
-    outcome = verdict(plain, claimed)
-    # A short schedule is no fault of the recipe, so the claim only fails if the tuned variant is far off too.
-    if outcome == NO and differences and verdict(tuned, claimed, SCHEDULE_ALLOWANCE) != NO:
-        outcome = UNTESTED
+    outcome = verdict(plain, claimed, is_papers_protocol=not differences)
     return Finding(f"{with_interval(plain)}; tuned {with_interval(tuned)}", protocol.in_words(differences), outcome)
 
 
@@ -44,9 +39,7 @@ def _gain_from_detecting(results: Results) -> Finding:
     tuned = gain(scores, "two-stage-tuned", over="skinnet-tuned")
     differences = differences_for(results, "two-stage", "skinnet")
 
-    outcome = beats(plain)
-    if differences and beats(tuned) != outcome:
-        outcome = UNTESTED
+    outcome = verdict(plain, _CLAIMED_GAIN, is_papers_protocol=not differences)
     ours = f"{with_interval(plain, '+')}; tuned {with_interval(tuned, '+')}"
     return Finding(ours, protocol.in_words(differences), outcome)
 
@@ -61,26 +54,34 @@ def _good_boxes(rows: pd.DataFrame) -> pd.Series:
 
 
 def _right_calls(rows: pd.DataFrame) -> pd.Series:
-    return classifier_accuracy(rows, PAPERS_OVERLAP)
+    return classifier_accuracy(rows)
 
 
-def _detection(reading: Callable[[pd.DataFrame], pd.Series], claimed: float, results: Results) -> Finding:
-    """Judged on the paper's own split if the run made it, and otherwise by the better detector on the test set."""
+def _detection(
+    reading: Callable[[pd.DataFrame], pd.Series], own_differences: list[str], claimed: float, results: Results
+) -> Finding:
+    """Judged on the paper's own split if the run made it, and otherwise on the test set."""
     rows = results["detections"]
     differences = [*protocol.data_differences(results), *protocol.training_differences(results, ["detector"])]
     papers_split = rows[rows["split"] == "10% of training"]
     if len(papers_split):
-        best = reading(papers_split)
-        ours = with_interval(best)
+        plain = reading(papers_split)
+        ours = with_interval(plain)
     else:
         differences.insert(0, "the official test set, not 10% of the training set")
         tested = rows[(rows["split"] == "test") & (rows["dataset"] == results.record["dataset"])]
         plain = reading(tested[tested["detector"] == "detector"])
         tuned = reading(tested[tested["detector"] == "detector-tuned"])
-        best = tuned if tuned.mean() > plain.mean() else plain
         ours = f"{with_interval(plain)}; tuned {with_interval(tuned)}"
-    allowance = SCHEDULE_ALLOWANCE if differences else 0.0
-    return Finding(ours, protocol.in_words(differences), verdict(best, claimed, allowance))
+    differences += own_differences
+    return Finding(ours, protocol.in_words(differences), verdict(plain, claimed, is_papers_protocol=not differences))
+
+
+def _given_the_true_box(results: Results) -> Finding:
+    scores = results.scores()
+    jaccards = scores[scores["method"] == TRUE_BOX]["JI"]
+    differences = ["the paper says that its boxes are detected", *protocol.data_differences(results)]
+    return Finding(with_interval(jaccards), protocol.in_words(differences), verdict(jaccards, _CLAIMED_JACCARD))
 
 
 def _score_claim(name: str, method: str, metric: str) -> Claim:
@@ -89,19 +90,23 @@ def _score_claim(name: str, method: str, metric: str) -> Claim:
     return Claim(f"Vesal: {name}, {metric}", number(claimed), "vesal-table-2", judge)
 
 
-def _detection_claim(name: str, reading: Callable[[pd.DataFrame], pd.Series]) -> Claim:
+def _detection_claim(name: str, reading: Callable[[pd.DataFrame], pd.Series], *differences: str) -> Claim:
     claimed = reported("vesal-detection", "test", "accuracy")
     text = f"Vesal: detection at an overlap of {PAPERS_OVERLAP}, as {name}"
-    return Claim(text, number(claimed), "vesal-detection", partial(_detection, reading, claimed))
+    return Claim(text, number(claimed), "vesal-detection", partial(_detection, reading, list(differences), claimed))
 
 
-_CLAIMED_GAIN = reported("vesal-table-2", "Faster-RCNN+SkinNet", "JI") - reported("vesal-table-2", "SkinNet", "JI")
+_CLAIMED_JACCARD = reported("vesal-table-2", "Faster-RCNN+SkinNet", "JI")
+_CLAIMED_GAIN = _CLAIMED_JACCARD - reported("vesal-table-2", "SkinNet", "JI")
 CLAIMS = (
+    Claim(
+        "Vesal: the JI, if SkinNet is given the true box", number(_CLAIMED_JACCARD), "box-quality", _given_the_true_box
+    ),
     _score_claim("Faster-RCNN+SkinNet", "two-stage", "JI"),
     _score_claim("Faster-RCNN+SkinNet", "two-stage", "DC"),
     _score_claim("SkinNet", "skinnet", "JI"),
     Claim("Vesal: detecting first raises the JI", f"{_CLAIMED_GAIN:+.3f}", "two-stage-gain", _gain_from_detecting),
     Claim("Vesal: it carries over to PH2", NOT_AVAILABLE, "vesal-table-2", _on_ph2),
     _detection_claim("share of boxes", _good_boxes),
-    _detection_claim("classifier's accuracy", _right_calls),
+    _detection_claim("the classifier's accuracy on its proposals", _right_calls, "proposals after NMS at 0.7, not 0.9"),
 )

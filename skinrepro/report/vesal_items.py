@@ -57,8 +57,9 @@ ITEMS = {
         "table",
         "Vesal, in the text: detection accuracy",
         vesal_tables.detection,
-        "The paper does not define its accuracy, so both readings are given. The classifier is trained to call "
-        "an IoU of 0.5 a lesion.",
+        "The paper does not define its accuracy, so two readings are given: the share of boxes that overlap the "
+        "truth by 0.9, and how often the classifier is right about its proposals, of which those with an IoU of 0.5 "
+        "are lesions. In the second, 0.9 would be the threshold of the proposals' NMS.",
         reads=("detections",),
         measured_on=sources.with_test_sets("detections"),
     ),

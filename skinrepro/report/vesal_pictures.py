@@ -11,9 +11,10 @@ from matplotlib.figure import Figure
 from skinrepro.data.datasets import Sample
 from skinrepro.imaging import drawing
 from skinrepro.imaging.masks import box_of
+from skinrepro.imaging.outline import mask_by
 from skinrepro.imaging.scores import score
 from skinrepro.imaging.sizes import resize, size_of
-from skinrepro.methods import segment
+from skinrepro.methods import segmenter
 from skinrepro.report.examples import Example, small_to_large
 from skinrepro.report.style import picture_grid
 from skinrepro.runs import Run
@@ -58,8 +59,8 @@ def two_stage_masks(samples: Sequence[Sample], run: Run) -> Figure:
     examples = small_to_large(samples)
     pictures = []
     for (image, truth), box in zip(examples, _detected_boxes(run, examples), strict=True):
-        two_stage = segment(image, "two-stage", run.folder)
-        alone = segment(image, "skinnet", run.folder)
+        two_stage = mask_by(segmenter("two-stage", run.folder), image)
+        alone = mask_by(segmenter("skinnet", run.folder), image)
         painted = drawing.box(image, box)
         painted = drawing.contour(painted, truth, drawing.GREEN)
         painted = drawing.contour(painted, alone, drawing.YELLOW)

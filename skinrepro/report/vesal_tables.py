@@ -24,6 +24,7 @@ TRUE_BOX = "two-stage-true-box"  # scored like a method, but not registered: it 
 PAPERS_TEST_SET = "ph2"  # the paper reports on it, so its row and column stand even when it was not given
 PAPERS_OVERLAP = 0.9  # the IoU at which the paper gives its detection accuracy
 TRAINED_OVERLAP = 0.5  # the IoU from which the classifier is taught to say "lesion"
+_CLASSIFIER = "proposals that the classifier calls right"
 _SPLITS = ["train", "validation", "test"]
 _COMPARISONS = (("two-stage", "skinnet"), ("two-stage-tuned", "skinnet-tuned"), (TRUE_BOX, "two-stage"))
 
@@ -100,16 +101,15 @@ def segmentation(results: Results) -> pd.DataFrame:
     return pd.DataFrame(table).fillna(NOT_AVAILABLE)
 
 
-def classifier_accuracy(rows: pd.DataFrame, threshold: float) -> pd.Series:
-    """For each image, the share of its proposals that the RCNN calls right.
+def classifier_accuracy(rows: pd.DataFrame) -> pd.Series:
+    """For each image, the share of its proposals that the RCNN calls right, by the rule that it was taught.
 
     Args:
         rows: Rows of the table `detections`, which lists each image's proposals as space-separated numbers.
-        threshold: The IoU with the true box from which a proposal counts as a lesion.
     """
     shares = []
     for ious, scores in zip(rows["proposal_ious"], rows["proposal_scores"], strict=True):
-        is_lesion = np.array(str(ious).split(), float) >= threshold
+        is_lesion = np.array(str(ious).split(), float) >= TRAINED_OVERLAP
         called_lesion = np.array(str(scores).split(), float) >= 0.5
         shares.append((is_lesion == called_lesion).mean())
     return pd.Series(shares, rows["image_id"], dtype=float)
@@ -122,7 +122,7 @@ def detection(results: Results) -> pd.DataFrame:
         value = f"{percent(reported('vesal-detection', split, 'accuracy'))} (reading unknown)"
         row = {"detector": "published", "images": images}
         row[f"boxes with IoU ≥ {PAPERS_OVERLAP}"] = value
-        row[f"classifier right at {PAPERS_OVERLAP}"] = value
+        row[_CLASSIFIER] = value
         table.append(row)
 
     for (detector, dataset, split), rows in results["detections"].groupby(["detector", "dataset", "split"]):
@@ -130,7 +130,7 @@ def detection(results: Results) -> pd.DataFrame:
         row["mean IoU"] = with_interval(rows.groupby("image_id")["iou"].mean())
         for threshold in (PAPERS_OVERLAP, TRAINED_OVERLAP):
             row[f"boxes with IoU ≥ {threshold}"] = percent((rows["iou"] >= threshold).mean())
-            row[f"classifier right at {threshold}"] = percent(classifier_accuracy(rows, threshold).mean())
+        row[_CLASSIFIER] = percent(classifier_accuracy(rows).mean())
         table.append(row)
     return pd.DataFrame(table).fillna(BLANK)
 

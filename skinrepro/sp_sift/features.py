@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from skinrepro.sp_sift import descriptor
+
+if TYPE_CHECKING:
+    from skinrepro.superpixels.settings import LfSlicSettings
 
 POINTS = 1024  # each method keeps at most so many, the strongest
 CONTRAST = 0.01  # at OpenCV's default of 0.04, many skin images have too few SIFT points for a homography
@@ -39,11 +43,12 @@ def grey_of(image: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 
 
-def sp_sift(image: np.ndarray) -> Features:
+def sp_sift(image: np.ndarray, settings: "LfSlicSettings | None" = None) -> Features:
     """SP-SIFT (section II-B) of an RGB uint8 image: SIFT's points, each described from its own superpixel.
 
     The superpixels are LF-SLIC's, drawn here at the image's own size and seeded on these same points. They are not
     the ones from which `lf_slic` makes its mask, which come from a resized copy and from fewer, stronger points.
+    `settings` chooses their number and shape; the default is that of `lf-slic`.
     """
     # Imported here, so that `compare`, which needs only `Features`, does not wait for LF-SLIC to load.
     from skinrepro.superpixels.seeds import lf_superpixels
@@ -51,7 +56,7 @@ def sp_sift(image: np.ndarray) -> Features:
 
     grey = grey_of(image)
     points = cv2.SIFT.create(POINTS, contrastThreshold=CONTRAST).detect(grey)
-    superpixels = lf_superpixels(image, PUBLISHED, points)
+    superpixels = lf_superpixels(image, settings or PUBLISHED, points)
     return Features.of(points, descriptor.describe(grey, points, superpixels.labels))
 
 

@@ -21,7 +21,7 @@ def label_rounds(graph: Graph, settings: LfSlicSettings) -> list[np.ndarray]:
 
     Args:
         graph: The image's J superpixels.
-        settings: Of these, `alpha`, `bandwidth`, `bound`, `m_counts` and `regroup` matter here.
+        settings: Of these, `alpha`, `bandwidth`, `bound`, `m_counts`, `sigma` and `regroup` matter here.
 
     Returns:
         An array (J,) for each round t, which holds the paper's N_t and L_t: every superpixel's skin region, or
@@ -65,6 +65,8 @@ def _absorb(graph: Graph, regions: np.ndarray, settings: LfSlicSettings) -> np.n
     region = regions[neighbour]
 
     sizes, means, deviations = _colour_statistics(graph.colours, regions)
+    if settings.sigma == "channels":
+        deviations = _channel_deviations(graph.colours, regions, means)
     g = np.linalg.norm(graph.colours[candidate] - means[region], axis=1) / deviations[region]  # equation 1
 
     m = sizes if settings.m_counts == "superpixels" else np.full(len(sizes), len(sizes))
@@ -88,3 +90,12 @@ def _colour_statistics(colours: np.ndarray, regions: np.ndarray) -> tuple[np.nda
     scatter = (is_member * squared_distances(means, colours)).sum(axis=1)
     variances = scatter / np.maximum(sizes - 1, 1)
     return sizes, means, np.sqrt(np.maximum(variances, _SMALLEST_VARIANCE))
+
+
+def _channel_deviations(colours: np.ndarray, regions: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """Another reading of σ[c]: each region's deviations in red, green and blue, averaged."""
+    is_member = regions == np.arange(len(means))[:, None]  # (regions, superpixels)
+    sizes = is_member.sum(axis=1, keepdims=True)
+    scatter = is_member @ colours**2 - sizes * means**2
+    variances = scatter / np.maximum(sizes - 1, 1)
+    return np.sqrt(np.maximum(variances, _SMALLEST_VARIANCE)).mean(axis=1)

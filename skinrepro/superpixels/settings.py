@@ -16,6 +16,9 @@ class LfSlicSettings:
     grid_share: float = 0.0  # ours when above 0: the share of seeds laid on a grid all the same
     compactness: float = 10.0  # paper: SLIC's default
     bandwidth: Literal["vector", "length"] = "vector"  # paper, as we read it: one bandwidth for each axis
+    sigma: Literal["distance", "channels"] = (
+        "distance"  # ours: the RMS colour distance, or the channels' mean deviation
+    )
     alpha: float = 0.91  # paper: the significance level of Grubbs' test
     bound: Literal["standard", "printed"] = "standard"  # ours: Grubbs' own bound, not the one that the paper prints
     m_counts: Literal["regions", "superpixels"] = "regions"  # ours: the paper uses M for both

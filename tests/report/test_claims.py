@@ -3,25 +3,48 @@ import pandas as pd
 import pytest
 
 from skinrepro.report import vesal_claims
-from skinrepro.report.claims import finding_on
-from skinrepro.report.verdicts import NO, UNTESTED, YES, beats, verdict
+from skinrepro.report.claims import claims, finding_on
+from skinrepro.report.verdicts import NO, OPEN, TOO_SMALL, UNTESTED, YES, reaches, verdict
 from skinrepro.runs.profiles import PROFILES
 from skinrepro.runs.results import Results
 
+SCORES = pd.Series(np.linspace(0.5, 0.9, 400))
+SWEEP = pd.DataFrame({"ours": SCORES, "another": SCORES + 0.05})
 
-@pytest.mark.parametrize(("claimed", "expected"), [(0.6, YES), (0.705, YES), (0.74, UNTESTED), (0.8, NO)])
-def test_a_mean_is_reproduced_if_its_interval_reaches_it(claimed, expected):
-    assert verdict(pd.Series(np.linspace(0.5, 0.9, 400)), claimed, allowance=0.05) == expected
+
+@pytest.mark.parametrize(
+    ("claimed", "evidence", "expected"),
+    [
+        (0.705, {}, YES),
+        (0.74, {}, TOO_SMALL),
+        (0.99, {}, TOO_SMALL),
+        (0.74, {"is_papers_protocol": True}, NO),
+        (0.74, {"sweep": SWEEP}, OPEN),
+        (0.8, {"sweep": SWEEP}, NO),
+    ],
+)
+def test_the_rule(claimed, evidence, expected):
+    assert verdict(SCORES, claimed, **evidence) == expected
 
 
 def test_an_advantage_needs_its_whole_interval():
     spread = pd.Series(np.linspace(-0.1, 0.1, 100))
-    assert [beats(spread + shift) for shift in (0.005, 0.05)] == [NO, YES]
+    assert [reaches(spread + shift, None) for shift in (0.005, 0.05)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("profile", "allowed"),
+    [("demo", {UNTESTED}), ("cpu", {YES, TOO_SMALL, UNTESTED}), ("paper", {YES, TOO_SMALL, UNTESTED})],
+)
+def test_without_the_protocol_or_a_sweep_no_profile_fails_a_claim(folder_with, profile, allowed):
+    tables = "segmentation", "training", "detections", "box_study", "alpha", "ablation", "matching"
+    results = Results(folder_with(*tables, profile=profile).path)
+    assert set(claims(results)["verdict"]) == allowed
 
 
 @pytest.fixture
 def full(folder_with):
-    """The paper's whole protocol, in which the two-stage JI misses the claim by less than the allowance."""
+    """The paper's whole protocol, in which the two-stage JI misses the claim."""
     folder = folder_with("segmentation", profile="paper", folds=5, image_size="767×576 to 6748×4499")
     scores = folder["segmentation"].groupby("method").head(20).assign(JI=0.86)
     folder["segmentation"] = pd.concat(scores.assign(fold=fold) for fold in range(5))
@@ -34,10 +57,10 @@ def full(folder_with):
 
 
 def two_stage_finding(folder):
-    return finding_on(vesal_claims.CLAIMS[0], Results(folder.path))
+    return finding_on(vesal_claims.CLAIMS[1], Results(folder.path))
 
 
-def test_the_full_protocol_gets_no_allowance(full):
+def test_the_full_protocol_can_fail_a_claim(full):
     assert two_stage_finding(full)[1:] == ("none known", NO)
 
 
@@ -55,7 +78,7 @@ def test_a_cut_paper_run_says_how_it_was_cut(full, table, cut, words):
     full[table] = cut(full[table])
     finding = two_stage_finding(full)
     assert words in finding.differences
-    assert finding.verdict == UNTESTED
+    assert finding.verdict == TOO_SMALL
 
 
 def test_only_a_reproduction_gives_a_verdict(full):
