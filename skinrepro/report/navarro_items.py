@@ -1,5 +1,7 @@
 """The report's items on Navarro et al., under the paper's own numbers."""
 
+from functools import partial
+
 from skinrepro.report import navarro_charts, navarro_pictures, navarro_sweeps, navarro_tables, sources
 from skinrepro.report.items import ALL_FAMILIES, Item
 
@@ -101,6 +103,7 @@ ITEMS = {
         navarro_sweeps.sp_sift_readings,
         "Validation images under a new viewpoint. A gain is relative to the other describer's mean recall.",
         reads=("sp_sift_sweep",),
+        measured_on=partial(sources.source_of, table="sp_sift_sweep"),
     ),
     "sp-sift-count": Item(
         "chart",
@@ -108,6 +111,7 @@ ITEMS = {
         navarro_sweeps.recall_by_count,
         "The paper does not give the number. With one superpixel, SP-SIFT would be SIFT.",
         reads=("sp_sift_sweep",),
+        measured_on=partial(sources.source_of, table="sp_sift_sweep"),
     ),
     "navarro-fig-9": Item(
         "picture",

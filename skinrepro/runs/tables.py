@@ -34,6 +34,7 @@ def _networks_of(*families: Family) -> tuple[str, ...]:
 
 _DETECTORS = tuple(network for network in _networks_of("vesal") if network.startswith("detector"))
 _DEPTHS = ("detector", *(f"detector-depth{stage}" for stage in range(1, 5)))
+_UNSHIPPED = tuple(network for method in methods_of("kit") if method.needs_weights for network in method.networks)
 _KIT: tuple[Family, ...] = ("kit", "navarro")
 
 SOURCES = {  # a table that several notebooks add to is listed as TABLE/PART
@@ -54,7 +55,7 @@ SOURCES = {  # a table that several notebooks add to is listed as TABLE/PART
     "repeats": Source("07_lesion_change", "pipelines", families=("kit",)),
     "strangers": Source("07_lesion_change", "pipelines", families=("kit",)),
     "follow_ups": Source("07_lesion_change", "pipelines", families=("kit",)),
-    "segmentation/shipped": Source("08_shipped_model", "shipped", families=("kit",)),
+    "segmentation/shipped": Source("08_shipped_model", "shipped", _UNSHIPPED, ("kit",)),
     "held_out": Source("08_shipped_model", "shipped", ("compact",), _KIT),
     "sizes": Source("08_shipped_model", "shipped", families=_KIT),
     "plain_skin": Source("08_shipped_model", "shipped", families=_KIT),
