@@ -209,8 +209,10 @@ def appearance_of(frame: SharedFrame, fit: Fit, only_in: int | None = None) -> A
     assessed = view & (cv2.GaussianBlur(clear, (0, 0), 2) > CLEAR_SHARE)
     assessed &= ~_shadows(change_map, view, near_lesion=grow(either, 2))
     contrast = _contrast(pictures.labs, view & core, view & ~either & (rings.distance < FAR_DISTANCE))
-    rim = rings.all_round(change_map, assessed) / (ALL_ROUND_LEVEL + ALL_ROUND_PER_CONTRAST * contrast)
-    change_map = _stronger(change_map, rim)
+    all_round = rings.all_round(change_map, assessed)
+    rim = all_round / (ALL_ROUND_LEVEL + ALL_ROUND_PER_CONTRAST * contrast)
+    own_share = (change_map * all_round / (all_round**2 + 1e-6)).clip(0, 1)  # a rim may have gaps
+    change_map = _stronger(change_map, own_share * rim)
     plain_skin = view & ~either & (np.abs(change_map) < SHADOW_LEVEL)
     return Appearance(
         change_map=np.where(resize(assessed, full_size), resize(change_map, full_size), np.float32("nan")),

@@ -12,6 +12,7 @@ from skinrepro.change.findings import finding_of
 from skinrepro.change.frame import SharedFrame
 from skinrepro.change.registration import Fit, register
 from skinrepro.change.result import Comparison
+from skinrepro.change.ruler import scale_by_ruler
 from skinrepro.change.size import SKIN_STRETCH, SizeChange, Zoom, says_nothing, size_change, size_columns
 from skinrepro.change.visit import Visit, is_file
 from skinrepro.imaging.decoding import Picture
@@ -164,6 +165,7 @@ def compare(
     before_mask: Picture | None = None,
     after_mask: Picture | None = None,
     weights: str | Path | None = None,
+    ruler_tick_mm: float | None = None,
 ) -> Comparison:
     """How a lesion changed between two photographs.
 
@@ -179,6 +181,8 @@ def compare(
             One alone stays as drawn, and the pictures tell how far the other border lies from it.
         after_mask: The lesion in `after`.
         weights: A fine-tuned model to find the lesions, in place of the shipped one.
+        ruler_tick_mm: The distance between the finest ticks of a ruler in the photographs. Each photograph
+            without a given scale takes its scale from that ruler, if it is clear.
 
     Returns:
         The result. A pair that can't be registered or measured is no error: `reason` says why.
@@ -187,8 +191,12 @@ def compare(
     only_for_millimetres = mm_per_pixel is not None and before_mm_per_pixel is None
     after_mm = None if only_for_millimetres else after_mm_per_pixel
 
+    remarks = [UNUSED_SCALE] if after_mm_per_pixel and only_for_millimetres else []
+    if ruler_tick_mm is not None:
+        before_mm, before_remark = scale_by_ruler(before, "before", ruler_tick_mm, before_mm)
+        after_mm, after_remark = scale_by_ruler(after, "after", ruler_tick_mm, after_mm)
+        remarks += [before_remark, after_remark]
+
     visits = Visit.of(before, before_mask, weights), Visit.of(after, after_mask, weights)
-    result = compare_visits(*visits, before_mm, after_mm)
-    if after_mm_per_pixel and only_for_millimetres:
-        result = result.noting(UNUSED_SCALE)
+    result = compare_visits(*visits, before_mm, after_mm).noting(*remarks)
     return replace(result, before=str(before) if is_file(before) else "", after=str(after) if is_file(after) else "")
