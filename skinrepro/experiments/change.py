@@ -1,4 +1,4 @@
-"""Navarro's Table II on simulated growth, and the checks of `compare` on real pairs."""
+"""Navarro's Table II on simulated growth, and the checks of `compare` on real pairs in which nothing grew."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from skinrepro.change import growth
-from skinrepro.change.registration import register
+from skinrepro.change.comparison import compare_visits
 from skinrepro.change.visit import WORKING_SIDE, Visit
 from skinrepro.data.check import checked_dataset
 from skinrepro.data.datasets import Sample
@@ -81,8 +81,8 @@ def pairs_in(table: str) -> list[Pair]:
     return read_pairs(at_home(table)) if table else []
 
 
-def _write_real(run: Run, table: str, rows: pd.DataFrame) -> None:
-    """A user's photographs are real, even in a run on phantoms."""
+def write_real(run: Run, table: str, rows: pd.DataFrame) -> None:
+    """Store rows about photographs that the user gave. They are real, even in a run on phantoms."""
     run.write(table, rows.assign(synthetic=False))
 
 
@@ -94,7 +94,12 @@ def _repeat(pair: Pair) -> list[Row]:
         "half": half_of(pair),
         "diagnosis": pair.diagnosis,
     }
-    return rows_of_pipelines(labels, Visit.of(pair.before.path), Visit.of(pair.after.path))
+    before, after = Visit.of(pair.before.path), Visit.of(pair.after.path)
+    rows = rows_of_pipelines(labels, before, after)
+    for row in rows:
+        if row["pipeline"] == "compare":
+            row["finding_when_swapped"] = compare_visits(after, before).finding
+    return rows
 
 
 def _strangers(pairs: Sequence[Pair], number: int) -> list[Row]:
@@ -110,13 +115,12 @@ def _strangers(pairs: Sequence[Pair], number: int) -> list[Row]:
     for shot in (first.before, other.after):
         image, _ = read_reduced(shot.path, WORKING_SIDE)
         visits.append(Visit.of(with_lens_marks(image, number) if same_marks else image))
-    found = register(*visits)
     row = {
         "before": first.before.path.stem,
         "after": other.after.path.stem,
         "half": half_of(first),
         "same_marks": same_marks,
-        "registered": bool(found.whole or found.skin),
+        "registered": compare_visits(visits[0], visits[1]).registered,
     }
     return [row]
 
@@ -134,25 +138,6 @@ def repeat_control(run: Run, table: str) -> pd.DataFrame:
     if run.record["profile"] == "demo":
         pairs = pairs[: run.profile.study_images]
     rows = rows_of(_repeat, pairs, "repeat pairs")
-    _write_real(run, "repeats", rows)
-    _write_real(run, "strangers", rows_of(partial(_strangers, pairs), range(len(pairs)), "different lesions"))
-    return rows
-
-
-def _follow_up(pair: Pair) -> list[Row]:
-    labels = {"before": pair.before.name, "after": pair.after.name, "true_change_mm": pair.true_change_mm}
-    before = Visit.of(pair.before.path, pair.before.mask)
-    after = Visit.of(pair.after.path, pair.after.mask)
-    return rows_of_pipelines(labels, before, after, (pair.before.mm_per_pixel, pair.after.mm_per_pixel))
-
-
-def real_follow_ups(run: Run, table: str) -> pd.DataFrame:
-    """Run every pipeline on a user's follow-up pairs, and write results/follow_ups.csv.
-
-    Args:
-        run: Where the rows go.
-        table: A table of pairs, with scales and `true_change_mm` where they are known.
-    """
-    rows = rows_of(_follow_up, pairs_in(table), "follow-up pairs")
-    _write_real(run, "follow_ups", rows)
+    write_real(run, "repeats", rows)
+    write_real(run, "strangers", rows_of(partial(_strangers, pairs), range(len(pairs)), "different lesions"))
     return rows

@@ -9,7 +9,7 @@ import numpy as np
 
 from skinrepro.change.comparison import Comparison, compare_visits
 from skinrepro.change.visit import Visit
-from skinrepro.imaging.geometry import diameter
+from skinrepro.imaging.geometry import diameter, zoom_at
 from skinrepro.sp_sift.evolution import evolution
 
 Row = dict[str, Any]
@@ -24,11 +24,16 @@ class Pipeline:
     Attributes:
         name: What the result tables call it.
         measure: A function of two visits and their scales. Its row has `registered`, `matches`, `percent` (the
-            change in diameter) and `change_mm`, and may have more. What it did not measure is None or NaN.
+            change in diameter), `change_mm` and `zoom` (between the full-size photographs), and may have more. What
+            it did not measure is None or NaN.
     """
 
     name: str
     measure: Callable[[Visit, Visit, Scales], Row]
+
+
+def _zoom(transform: np.ndarray | None, lesion_centre: np.ndarray) -> float:
+    return float("nan") if transform is None else zoom_at(transform, lesion_centre)
 
 
 def _likeness(result: Comparison) -> float:
@@ -52,6 +57,10 @@ def by_compare(before: Visit, after: Visit, scales: Scales = NO_SCALES) -> Row:
         "percent": result.diameter_change_percent,
         "uncertainty": result.diameter_uncertainty_percent,
         "change_mm": result.diameter_change_mm,
+        "zoom": _zoom(result.transform, before.centre * before.full_size[0] / before.size[0]),
+        "finding": result.finding,
+        "changes": result.changes,
+        "score": result.change_score,
         "reason": result.reason,
         "likeness": _likeness(result),
     }
@@ -61,11 +70,13 @@ def as_published(before: Visit, after: Visit, scales: Scales = NO_SCALES) -> Row
     """Navarro's pipeline (section III-B). It takes only the visits' images, and finds its own masks."""
     result = evolution(before.image, after.image)
     mm_per_pixel = before.at_working_size(scales[0]) or float("nan")
+    full_size_ratio = (after.full_size[0] / after.size[0]) / (before.full_size[0] / before.size[0])
     return {
         "registered": result.aligned_mask is not None,
         "matches": len(result.alignment.matches),
         "percent": 100 * result.change_px / max(diameter(result.before_mask), 1),
         "change_mm": result.change_px * mm_per_pixel,
+        "zoom": _zoom(result.alignment.before_to_after, before.centre) * full_size_ratio,
     }
 
 

@@ -1,9 +1,10 @@
 """The report's items on change between visits."""
 
-from skinrepro.report import change_charts, change_tables
+from skinrepro.report import change_charts, change_tables, sources
 from skinrepro.report.items import Item
 
 _REPEATS = "Not run. Give real pairs without growth as `-p repeats pairs.csv`."
+_PAINTED = "Not run, or no pair could be registered."
 _GROWTH = "Not run, or no lesion stayed inside its frame."
 
 # These close the section on Navarro et al.
@@ -46,6 +47,42 @@ ITEMS = {
         "given one vignette, ruler and dust.",
         "repeats",
         _REPEATS,
+    ),
+    "repeat-findings": Item(
+        "table",
+        "Findings on real pairs without change",
+        change_tables.repeat_findings,
+        'Every "changed" is a false alarm. All diagnoses are counted, keratoses too.',
+        "repeats",
+        _REPEATS,
+    ),
+    "painted": Item(
+        "table",
+        "Painted changes",
+        change_tables.painted,
+        "Clearly visible changes (strength 1 and 1.5), painted into the second photograph of each pair. Findings "
+        "are counted among the registered pairs. The true size is taken from the outline that the paint followed.",
+        "painted",
+        _PAINTED,
+    ),
+    "painted-by-strength": Item(
+        "chart",
+        "Painted changes by strength",
+        change_charts.detection,
+        "From the dotted line on, a change is meant to be clearly visible. Below it, removal is a fading of the "
+        'whole lesion. What is in neither panel was "not assessed".',
+        "painted",
+        _PAINTED,
+    ),
+    "isic-follow-ups": Item(
+        "table",
+        "Real follow-ups in ISIC 2017",
+        change_tables.isic_follow_ups,
+        "The true change is unknown, and the order of visits is inferred. The labels are a model's, which had seen "
+        "compare's results. The zoom is checked where the ruler in view could be read in both pictures.",
+        "isic_follow_ups",
+        "Not run. It needs the cpu or paper profile on ISIC 2017.",
+        measured_on=sources.own_images,
     ),
     "follow-ups": Item(
         "table",

@@ -54,6 +54,8 @@ SOURCES = {  # a table that several notebooks add to is listed as TABLE/PART
     "growth": Source("07_lesion_change", "pipelines", families=("kit",)),
     "repeats": Source("07_lesion_change", "pipelines", families=("kit",)),
     "strangers": Source("07_lesion_change", "pipelines", families=("kit",)),
+    "painted": Source("07_lesion_change", "painted", families=("kit",)),
+    "isic_follow_ups": Source("07_lesion_change", "follow_ups", families=("kit",)),
     "follow_ups": Source("07_lesion_change", "pipelines", families=("kit",)),
     "segmentation/shipped": Source("08_shipped_model", "shipped", _UNSHIPPED, ("kit",)),
     "held_out": Source("08_shipped_model", "shipped", ("compact",), _KIT),

@@ -7,6 +7,7 @@ from skinrepro.change.ruler import read_ruler
 from skinrepro.data.phantoms import phantom
 from skinrepro.imaging.geometry import diameter, similarity, warp
 from skinrepro.imaging.sizes import size_of
+from skinrepro.support.errors import UsageError
 
 SPACING_PX = 12
 
@@ -42,5 +43,5 @@ def test_without_a_clear_or_believable_ruler_there_are_no_millimetres(drawn, rul
     result = skinrepro.compare(drawn.image, ruled, ruler_tick_mm=10)
     assert result.diameter_change_percent == pytest.approx(0, abs=1) and result.diameter_before_mm is None
     assert "no ruler is clear in before" in result.reason and "the ruler in after gave no scale" in result.reason
-    with pytest.raises(skinrepro.UsageError, match="above zero"):
+    with pytest.raises(UsageError, match="above zero"):
         skinrepro.compare(ruled, ruled, ruler_tick_mm=0)
