@@ -25,6 +25,7 @@ def add_arguments(compare: ArgumentParser) -> None:
     add("--pairs", type=at_home, metavar="CSV", help="a table with the columns before and after")
     add("--out", required=True, type=at_home, metavar="DIR", help="gets changes.csv and changes.html")
     add("--mm-per-pixel", type=float, metavar="X", help="the scale of BEFORE; it never sets the zoom")
+    add("--ruler-tick-mm", type=float, metavar="X", help="read the scales from a ruler with ticks X mm apart")
     add("--weights", type=at_home, metavar="FILE", help="a fine-tuned model, in place of the shipped one")
     add("--lesion-id", default="", metavar="NAME", help="all the photographs show this lesion")
 
@@ -98,7 +99,7 @@ def run(options: Namespace) -> int:
     from skinrepro.batch.comparing import FINDINGS, Options, compare_pairs
     from skinrepro.data.pairs import read_pairs
 
-    for_every_pair = Options(options.mm_per_pixel, options.weights)
+    for_every_pair = Options(options.mm_per_pixel, options.weights, options.ruler_tick_mm)
     left_out = {}
     if options.pairs:
         pairs = read_pairs(options.pairs)

@@ -1,6 +1,7 @@
 """The work on one pair: from its files to its row, and to the masks and pictures in its folder."""
 
 import logging
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -18,7 +19,7 @@ from skinrepro.change.result import Comparison
 from skinrepro.data.pairs import Pair, Shot
 from skinrepro.imaging.measurements import checked_scale
 from skinrepro.methods import Origin, origin_of, segmenter
-from skinrepro.support.errors import InputError
+from skinrepro.support.errors import InputError, UsageError
 from skinrepro.support.files import file_digest, fingerprint, shown_path
 from skinrepro.support.provenance import code_digest
 
@@ -34,13 +35,21 @@ class Options:
     Attributes:
         mm_per_pixel: The scale of each earlier photograph that has none of its own. It never sets the zoom.
         weights: A fine-tuned model to find the lesions, in place of the shipped one.
+        ruler_tick_mm: The distance between the finest ticks of a ruler in the photographs.
     """
 
     mm_per_pixel: float | None = None
     weights: Path | None = None
+    ruler_tick_mm: float | None = None
 
     def __post_init__(self) -> None:
         checked_scale(self.mm_per_pixel)
+        if self.ruler_tick_mm is None:
+            return
+        if not 0 < self.ruler_tick_mm < math.inf:
+            raise UsageError(f"--ruler-tick-mm is {self.ruler_tick_mm}; expected a number above zero, such as 0.1.")
+        if self.mm_per_pixel:
+            raise UsageError("--ruler-tick-mm and --mm-per-pixel both give the scale. Choose one.")
 
 
 def _with_names_as_given(message: str, pair: Pair) -> str:
@@ -68,6 +77,7 @@ def _compared(pair: Pair, options: Options) -> Comparison:
             before_mask=pair.before.mask,
             after_mask=pair.after.mask,
             weights=options.weights,
+            ruler_tick_mm=options.ruler_tick_mm,
         )
     except InputError as error:
         return _unreadable(pair, error)
@@ -138,7 +148,7 @@ class Job:
         pair = replace(self.pair, before=before, after=after)
 
         said = [(shot.mm_per_pixel, shot.mask and _digest(shot.mask)) for shot in (before, after)]
-        inputs = fingerprint(said, self.options.mm_per_pixel, self.code, self.model.digest)
+        inputs = fingerprint(said, self.options.mm_per_pixel, self.options.ruler_tick_mm, self.code, self.model.digest)
         if earlier := folder.row_from(inputs):
             return earlier
 

@@ -73,6 +73,12 @@ def test_a_folder_without_a_pair_says_how_to_name_them(cli, here):
     assert status == 1 and "other.jpg" in said and "p12_back_2024-03-01.jpg" in said and not Path("out").exists()
 
 
+def test_without_a_ruler_in_view_there_are_no_millimetres(cli, rows):
+    cli("compare", "a.jpg", "b.jpg", "--out", "out")
+    status, said = cli("compare", "a.jpg", "b.jpg", "--ruler-tick-mm", 1, "--out", "out")
+    assert status == 0 and "no ruler is clear" in said and rows()[0]["diameter_change_mm"] == ""
+
+
 def test_rows_say_which_weights_ran(cli, rows):
     shutil.copy(SHIPPED_WEIGHTS / "default.safetensors", "mine.safetensors")
     assert cli("compare", "a.jpg", "b.jpg", "--weights", "mine.safetensors", "--out", "out")[0] == 0
@@ -90,6 +96,8 @@ def test_rows_say_which_weights_ran(cli, rows):
         "a.jpg b.jpg c.jpg --mm-per-pixel 0.02",
         "a.jpg b.jpg --before-date 10:11:12",
         "a.jpg b.jpg --before-date 2025-01-01 --after-date 2024-01-01",
+        "a.jpg b.jpg --ruler-tick-mm 0",
+        "a.jpg b.jpg --ruler-tick-mm 1 --mm-per-pixel 0.02",
         "a.jpg b.jpg --weights missing.safetensors",
     ],
 )
