@@ -62,6 +62,7 @@ class Appearance:
         change_map: Negative where the second visit is darker, positive where it is paler; beyond ±1 is change.
             NaN where nothing was assessed.
         lightness_change: The change in L* that camera and light do not explain.
+        marks: Hair, glare and the like, which were left out.
         pigmented: Where the mean of the two visits is darker than the skin.
         contrast: The colour distance between the lesion and the skin around it, in CIELAB units.
         rim_level: The strongest level that the map has all round the border.
@@ -71,6 +72,7 @@ class Appearance:
 
     change_map: np.ndarray
     lightness_change: np.ndarray
+    marks: np.ndarray
     pigmented: np.ndarray
     contrast: float
     rim_level: float
@@ -217,6 +219,7 @@ def appearance_of(frame: SharedFrame, fit: Fit, only_in: int | None = None) -> A
     return Appearance(
         change_map=np.where(resize(assessed, full_size), resize(change_map, full_size), np.float32("nan")),
         lightness_change=resize(lightness_change, full_size),
+        marks=resize(pictures.marks, full_size),
         pigmented=resize(_pigmented(pictures.labs, plain_skin), full_size),
         contrast=contrast,
         rim_level=float(rim.flat[np.abs(rim).argmax()]),

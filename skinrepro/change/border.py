@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from skinrepro.change.appearance import Appearance
 from skinrepro.change.clutter import to_lab
 from skinrepro.change.edge import follow_edge, really_differ
 from skinrepro.change.frame import SharedFrame, beyond_border
@@ -19,6 +20,8 @@ from skinrepro.imaging.geometry import centroid, diameter
 from skinrepro.imaging.masks import fill_holes
 
 BRIDGE = 0.2  # of its diameter: the widest gap that is closed between a lesion and its new pigment
+DIFFERENCE_SHARE = 0.15  # of the lesion's contrast: from such a difference on, the masks take over,
+DIFFERENCE_RANGE = (1.2, 3)  # but never from less or more than this, in CIELAB units
 CORE_SHARES = (0.55, 0.3)  # the pattern inside the lesion is followed at these shares of its radius
 
 
@@ -75,13 +78,15 @@ class Border:
         return cls(covers, centre, found, found, inside)
 
     @classmethod
-    def followed(cls, frame: SharedFrame, regions: list[Region], contrast: float, drawn: int | None = None) -> "Border":
+    def followed(
+        cls, frame: SharedFrame, appearance: Appearance, regions: list[Region], drawn: int | None = None
+    ) -> "Border":
         """Take the frame's lesions as a guide, and read the move from the two images.
 
         Args:
             frame: Both visits. Their lesions must overlap.
-            regions: What the change map shows.
-            contrast: Between lesion and skin, in CIELAB units.
+            appearance: How they differ in looks.
+            regions: The patches of change on its map.
             drawn: The visit, 0 or 1, whose mask the user drew. That border stays, and the other takes the whole
                 move. Otherwise each takes half.
         """
@@ -93,10 +98,11 @@ class Border:
         guide = cls.of(lesions, frame.in_view)
         found = guide.found
         colours = np.array([along_rays(lab, guide.centre, cv2.BORDER_REPLICATE) for lab in labs])
-        seen = seen_along_rays(frame.in_view, guide.centre)
+        seen = seen_along_rays(frame.in_view, guide.centre) * along_rays(~appearance.marks, guide.centre)
 
         edge_moved = follow_edge(colours, seen, found)
-        trust_in_masks = really_differ(colours, seen, found, edge_moved, floor=np.clip(0.15 * contrast, 1.2, 3))
+        floor = np.clip(DIFFERENCE_SHARE * appearance.contrast, *DIFFERENCE_RANGE)
+        trust_in_masks = really_differ(colours, seen, found, edge_moved, floor)
         by_masks = trust_in_masks * (np.log(found[1] / found[0]) - edge_moved)
         moved = edge_moved + by_masks
         if drawn is None:
@@ -108,7 +114,7 @@ class Border:
         return replace(
             guide,
             radii=radii,
-            contrast=contrast,
+            contrast=appearance.contrast,
             core_moved=float(max(core_moves, key=abs)),
             left_to_masks=float(np.abs(by_masks).mean()),
         )

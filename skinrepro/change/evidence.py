@@ -57,12 +57,14 @@ class Evidence:
         )
 
 
-def _border(frame: SharedFrame, regions: list[Region], contrast: float, drawn: tuple[bool, bool]) -> Border | None:
+def _border(
+    frame: SharedFrame, appearance: Appearance, regions: list[Region], drawn: tuple[bool, bool]
+) -> Border | None:
     if not (frame.lesions.all(axis=0) & frame.in_view).any():
         return None
     if all(drawn):
         return Border.of(frame.lesions, frame.in_view)
-    return Border.followed(frame, regions, contrast, drawn.index(True) if any(drawn) else None)
+    return Border.followed(frame, appearance, regions, drawn.index(True) if any(drawn) else None)
 
 
 def gather(before: Visit, after: Visit, fit: Fit, before_to_after: np.ndarray) -> Evidence:
@@ -90,5 +92,5 @@ def gather(before: Visit, after: Visit, fit: Fit, before_to_after: np.ndarray) -
     either = frame.lesions[0] | frame.lesions[1]
     lesions = np.array([lesion if lesion.any() else either for lesion in frame.lesions])
     regions = regions_of(appearance, lesions)
-    border = _border(frame, regions, appearance.contrast, drawn) if evidence.only_in is None else None
+    border = _border(frame, appearance, regions, drawn) if evidence.only_in is None else None
     return replace(evidence, appearance=appearance, regions=regions, border=border)

@@ -25,7 +25,7 @@ BORDER_SEEN = 0.8
 ASSESSED_SHARE = 0.8
 DETECTION_LIMIT = 25.0  # in CIELAB units: beyond it, a plain blotch could pass unseen
 BORDERLINE = 0.85  # the map must stay below this level
-CONTRAST_HINT = 1.45  # and the lesion's contrast within this factor
+CONTRAST_HINT = 1.3  # and the lesion's contrast within this factor
 
 REGION_WORDS = {
     (True, "inside"): "darker inside",
