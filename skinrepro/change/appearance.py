@@ -38,6 +38,7 @@ FLOOR = 4.0
 PER_GRAIN = 9.0  # times the median of this pair's fine-grained differences;
 PER_SLOPE = 6.5  # times the slope of lightness that both visits show, which a slip of the alignment exposes;
 PER_UNREST = 3.0  # times what `clutter` calls unrest;
+OVEREXPOSED, OVEREXPOSED_PX = 12.0, 4  # a channel at its ceiling, which also misleads the fit nearby;
 AT_EDGE, EDGE_REACH_PX = 38.0, 6.0  # the lens's own shadow, which fades with the distance from the edge of the view;
 FAR_SKIN, FAR_DISTANCE = 12.0, 0.3  # and the blotchiness of skin, in full from this distance on.
 
@@ -120,13 +121,17 @@ def _shadows(change_map: np.ndarray, view: np.ndarray, near_lesion: np.ndarray) 
     return is_shadow[pieces]
 
 
-def _allowance_squared(pictures: Cleared, view: np.ndarray, distance: np.ndarray) -> np.ndarray:
+def _allowance_squared(
+    pictures: Cleared, view: np.ndarray, overexposed: np.ndarray, distance: np.ndarray
+) -> np.ndarray:
     """What an unchanged pair can show at each place, but for its grain."""
     from_edge_px = -beyond_border(np.pad(view, 1))[1:-1, 1:-1].clip(max=0)
+    near_overexposed = grow(grow(overexposed, -1), 2 * OVEREXPOSED_PX)  # specks of glare are left to `clutter`
     return (
         FLOOR**2
         + (PER_SLOPE * _shared_slope(pictures.labs)) ** 2
         + (PER_UNREST * pictures.unrest) ** 2
+        + OVEREXPOSED**2 * cv2.GaussianBlur(near_overexposed.astype(np.float32), (0, 0), OVEREXPOSED_PX)
         + (AT_EDGE * np.exp(-from_edge_px / EDGE_REACH_PX)) ** 2
         + (FAR_SKIN * (distance / FAR_DISTANCE).clip(0, 1)) ** 2
     )
@@ -190,7 +195,7 @@ def appearance_of(frame: SharedFrame, fit: Fit, only_in: int | None = None) -> A
     trust = clear * np.where((rings.distance > 0) & (rings.distance < RIM_DISTANCE), RIM_TRUST, 1)
     if only_in is not None and (clear * ~either).any():  # then only the skin can tell how the cameras differ
         trust = clear * np.where(either, 1e-6, 1)
-    allowance_squared = _allowance_squared(pictures, view, rings.distance)
+    allowance_squared = _allowance_squared(pictures, view, resize(frame.overexposed, size), rings.distance)
 
     # Each visit predicts the other in turn. A new colour can be explained away in one direction, but not in both.
     before, after = pictures.labs

@@ -12,7 +12,7 @@ OUTLIER_SPREADS = 2.0  # a pixel that misses by so many times the median miss ha
 LEAST_MISS = 0.5  # in CIELAB units: even identical pictures are not expected to fit better
 RIDGE = 2e-4  # holds a term at "no difference" unless the pictures call for it
 TYPICAL_LIGHTNESS = 60  # of skin, in CIELAB units
-BEND_SCALE = 0.1  # a smaller term is held more firmly: a free bend would explain away a dark centre
+BEND_SCALE = 0.15  # a smaller term is held more firmly: a free bend would explain away a dark centre
 COLOUR_UNIT = 30  # colours are divided by this, so that all terms are of about one size
 
 

@@ -14,6 +14,9 @@ from skinrepro.change.visit import Visit
 
 GONE_CONTRAST = 0.25  # a lesion that keeps less of its contrast is gone; cameras alone do not take so much
 PRESENT_CONTRAST = 0.7  # one that keeps more is there, even if the model did not find it
+# Most of a lesion that has doubled is new too. But then the other visit shows a part of it:
+WITHIN_SHARE = 0.7  # a lesion with so much of itself inside this one,
+PART_CONTRAST = 2.0  # and of the same contrast within this factor
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,13 @@ class Evidence:
     def only_in(self) -> int | None:
         """The visit, 0 or 1, whose lesion the other does not show; None if there is none, or each has its own."""
         missed = [visit for visit in (0, 1) if self.kept[visit] < GONE_CONTRAST]
-        return missed[0] if len(missed) == 1 else None
+        if len(missed) != 1:
+            return None
+        visit, other = missed[0], 1 - missed[0]
+        lesions = self.frame.lesions
+        lies_within = (lesions[other] & lesions[visit]).sum() > WITHIN_SHARE * lesions[other].sum()
+        is_a_part = lies_within and 1 / PART_CONTRAST < self.kept[other] < PART_CONTRAST
+        return None if is_a_part else visit
 
     def swapped(self) -> "Evidence":
         """The same with the visits in the other order."""

@@ -1,6 +1,6 @@
 """Both visits in one frame and one colour balance."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ from skinrepro.imaging.sizes import MIN_SIDE
 SIDE = 320  # the frame's longer side, in pixels
 CONTEXT = 0.7  # skin shown on each side of the lesions, as a share of their extent
 DARK_LEVEL = 5.0  # added before a logarithm, which would otherwise magnify the noise in dark pixels
+CEILING = 253  # of 255, with room for compression
 SKIN_NEEDED = 0.03  # with a smaller share of skin in the frame, the lighting is fitted to everything
 OUTLIER_LOG_RATIO = 0.005  # squared: skin that differs by more than about 7% counts for less
 
@@ -40,6 +41,7 @@ class SharedFrame:
         images: (2, H, W, 3) uint8. The second is relit so that its skin has the colour of the first's.
         lesions: (2, H, W) bool: as measured or, without a measurement, as found in each visit alone.
         in_view: (H, W) bool: what both visits see.
+        overexposed: (H, W) bool: where either visit has a channel at its ceiling, so that its colour is not true.
     """
 
     before_to_frame: np.ndarray
@@ -47,6 +49,7 @@ class SharedFrame:
     images: np.ndarray
     lesions: np.ndarray
     in_view: np.ndarray
+    overexposed: np.ndarray
 
     @classmethod
     def of(cls, before: Visit, after: Visit, before_to_after: np.ndarray) -> "SharedFrame":
@@ -69,9 +72,10 @@ class SharedFrame:
         lesions = np.stack([warp(visit.lesion, to_frame, size) for visit, to_frame in placed])
         in_view = warp(seen, before_to_frame, size)
 
+        overexposed = np.maximum.reduce([*cv2.split(images[0]), *cv2.split(images[1])]) >= CEILING
         skin = in_view & ~grow(lesions[0] | lesions[1], 3)
         images[1] = _relit(images, skin if skin.mean() > SKIN_NEEDED else in_view)
-        return cls(before_to_frame, after_to_frame, images, lesions, in_view)
+        return cls(before_to_frame, after_to_frame, images, lesions, in_view, overexposed)
 
     @property
     def enlargement(self) -> float:
@@ -80,8 +84,12 @@ class SharedFrame:
 
     def swapped(self) -> "SharedFrame":
         """The same window with the visits in the other order."""
-        return SharedFrame(
-            self.after_to_frame, self.before_to_frame, self.images[::-1], self.lesions[::-1], self.in_view
+        return replace(
+            self,
+            before_to_frame=self.after_to_frame,
+            after_to_frame=self.before_to_frame,
+            images=self.images[::-1],
+            lesions=self.lesions[::-1],
         )
 
     def lesion_in(self, visit: Visit, number: int) -> np.ndarray:

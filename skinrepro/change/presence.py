@@ -39,7 +39,7 @@ def contrast_kept(frame: SharedFrame, visit: int) -> float:
     view = frame.in_view[::2, ::2]
     if not (lesion & view).any():
         return float("nan")
-    distance = beyond_border(lesion) / diameter(lesion)
+    distance = beyond_border(lesion | frame.lesions[1 - visit, ::2, ::2]) / diameter(lesion)  # the other may be larger
     ring = view & (distance > SKIN_FROM) & (distance < SKIN_TO)
     if not ring.any():
         return float("nan")

@@ -20,7 +20,8 @@ from skinrepro.support.parallel import at_once
 MATCH_RATIO = 0.88  # looser than Lowe's 0.8, because the patches weed out wrong guesses
 UNMOVED_PX = 2  # a match that moved less may be dust on the lens
 SAME_GUESS_PX = 4  # guesses that put the picture's corners this close are tested once
-GRAINS = (1.5, 3.0)  # the scales of texture that the search about the centres tries
+SKIN_GRAIN = 1.0  # the scale of texture that the search about the centres compares on the skin,
+GRAINS = (1.5, 3.0)  # and those that it tries on the whole picture
 
 TOLERANCE = 2.5  # how far from the fit a patch may lie, in pixels of the patches' frame
 GRAIN_CORRELATION = 0.3  # a patch confirms a fit if its fine grain correlates this well
@@ -137,7 +138,10 @@ def _sharpened(before: Visit, after: Visit, guess: np.ndarray) -> Registration:
 
 
 def _guesses(before: Visit, after: Visit, so_far: Registration) -> Iterator[np.ndarray | None]:
-    """Transforms to test, the likeliest first. The later ones depend on what the earlier ones gave `so_far`."""
+    """Transforms to test, the cheap and likely first. The later ones depend on what the earlier ones gave `so_far`."""
+    centres = np.array([before.centre, after.centre])
+    yield guesses.about_centres(before, after, centres, skin_only=True, grain=SKIN_GRAIN)  # far quicker than SIFT
+
     first, second = at_once(Visit.features, (before, after))
     points = matched_points(first, second, MATCH_RATIO)
     unmoved = resizing(before.size, after.size)  # where marks on the lens would stay
@@ -150,7 +154,6 @@ def _guesses(before: Visit, after: Visit, so_far: Registration) -> Iterator[np.n
     yield guesses.from_matches(points[moved])
     yield guesses.from_matches(points[moved & ~on_skin])
 
-    centres = np.array([before.centre, after.centre])
     for grain in GRAINS:
         if not _if_it_holds(so_far.whole):
             yield guesses.about_centres(before, after, centres, skin_only=False, grain=grain)
@@ -159,7 +162,7 @@ def _guesses(before: Visit, after: Visit, so_far: Registration) -> Iterator[np.n
     whole = _if_it_holds(so_far.whole)
     if whole:
         centres[1] = apply(whole.before_to_after, before.centre)
-    yield guesses.about_centres(before, after, centres, skin_only=True, grain=1.0)
+        yield guesses.about_centres(before, after, centres, skin_only=True, grain=SKIN_GRAIN)
 
 
 def register(before: Visit, after: Visit) -> Registration:

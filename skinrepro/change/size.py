@@ -87,6 +87,7 @@ def _doubt(border: Border, change: float, zoom_doubt: float) -> float:
         0.15 / max(border.contrast, 1),  # a faint lesion has a vague border
         0.15 * (1 - border.seen.mean()),
         0.2 * (math.log(border.factor(border.found)) - change),  # the masks say otherwise
+        0.22 * float(np.log(border.radii[1] / border.radii[0])[border.seen].std()),  # uneven growth is read less well
         0.6 * border.left_to_masks,
         0.5 * max(abs(border.core_moved) - abs(change), 0),  # the pattern inside moved more than the border
     )

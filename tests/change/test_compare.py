@@ -19,7 +19,7 @@ def test_growth_is_never_taken_for_zoom(drawn, kind, factor):
     later = growth.follow_up(drawn.image, drawn.mask, factor, kind, seed=len(kind))
     result = skinrepro.compare(drawn.image, later.image)
     assert result.registered and result.scale_from == "skin" and result.diameter_change_mm is None
-    assert abs(result.diameter_change_percent - later.true_percent) < result.diameter_uncertainty_percent < 6
+    assert abs(result.diameter_change_percent - later.true_percent) < result.diameter_uncertainty_percent < 8
     corners = np.array([[100.0, 100], [400, 300]])
     assert geometry.apply(result.transform, corners) == pytest.approx(
         geometry.apply(later.before_to_after, corners), abs=1.5
