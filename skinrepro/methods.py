@@ -8,15 +8,18 @@ which keeps `skinrepro --help` quick and torch out of the methods that have no n
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal
+from uuid import uuid4
 
 from skinrepro.learning.records import SHIPPED_WEIGHTS, read_weights_record, weights_file
 from skinrepro.support.errors import InputError, UsageError
 from skinrepro.support.files import Stamp, at_home, file_digest, fingerprint, shown_path, stamp
+from skinrepro.support.importing import function_named
 from skinrepro.support.provenance import code_digest
 
 if TYPE_CHECKING:
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 
 Family = Literal["vesal", "navarro", "baseline", "kit"]
+MethodChoice = str | Callable[..., Any]  # a name in METHODS, "module:function", or a function
 
 
 @dataclass(frozen=True)
@@ -127,7 +131,7 @@ METHODS = {method.name: method for method in _ENTRIES}
 
 def method_named(name: str) -> Method:
     if name not in METHODS:
-        raise UsageError(f"There is no method {name!r}. Choose one of {', '.join(METHODS)}.")
+        raise UsageError(f"There is no method {name!r}. Choose one of {', '.join(METHODS)}, or module:function.")
     return METHODS[name]
 
 
@@ -218,8 +222,17 @@ def _training_of(weights: Stamp) -> tuple[str, frozenset[str], str]:
     return title, frozenset(map(original_id, ids)), file_digest(path)
 
 
-def origin_of(method: str = "default", weights: str | Path | None = None, fold: int = 0) -> Origin:
+def _own_name(method: MethodChoice) -> str:
+    """What a user's function is called in tables. It names no folder."""
+    if isinstance(method, str):
+        return Path(method).name
+    return getattr(method, "__name__", type(method).__name__)
+
+
+def origin_of(method: MethodChoice = "default", weights: str | Path | None = None, fold: int = 0) -> Origin:
     """Which weights `segmenter` uses for these arguments, and what they were trained on."""
+    if callable(method) or ":" in method:  # nothing is known of what a user's function reads, so no result is reused
+        return Origin(_own_name(method), "", "", frozenset(), digest=uuid4().hex)
     entry = method_named(method)
     paths = _weights_files(entry, weights, fold)
     trainings = [_training_of(stamp(path)) for path in paths]
@@ -231,16 +244,21 @@ def origin_of(method: str = "default", weights: str | Path | None = None, fold: 
     return Origin(method, named, " and ".join(titles), ids, digest)
 
 
-def segmenter(method: str = "default", weights: str | Path | None = None, fold: int = 0) -> Segmenter:
+def segmenter(method: MethodChoice = "default", weights: str | Path | None = None, fold: int = 0) -> Segmenter:
     """A function from an RGB image to its `Outline`. Networks are loaded once and kept.
 
     Args:
-        method: A name in `METHODS`.
+        method: A name in `METHODS`; or a function from an RGB array to a mask or chances, or its "module:function".
         weights: A run folder or, for a method with one network, a weights file. None means the shipped weights.
         fold: Which of a run's folds to take the networks from.
     """
     from skinrepro.imaging.outline import unless_blank
+    from skinrepro.imaging.own_function import OwnFunction
 
+    if callable(method) or ":" in method:
+        if weights is not None:
+            raise UsageError(f"{_own_name(method)} is your own function, so it loads its own weights.")
+        return OwnFunction(method if callable(method) else function_named(method), _own_name(method))
     entry = method_named(method)
     stamps = tuple(stamp(path) for path in _weights_files(entry, weights, fold))
     find = _loaded(entry.function, stamps) if stamps else resolve_name(entry.function)
@@ -253,14 +271,14 @@ def _say_if_synthetic(origin: Origin) -> None:
         _log.warning("%s: trained on synthetic phantoms, and so of little use on real skin.", origin.weights)
 
 
-def segment(image: Picture, method: str = "default", weights: str | Path | None = None) -> Any:
+def segment(image: Picture, method: MethodChoice = "default", weights: str | Path | None = None) -> Any:
     """Find the lesion in an image.
 
     To write masks, overlays and measurements without holding them in memory, use `skinrepro.batch.segment_files`.
 
     Args:
         image: An RGB uint8 array (H, W, 3), a PIL image, a picture file, or a folder of photographs.
-        method: A name in `METHODS`.
+        method: A name in `METHODS`; or a function from an RGB array to a mask or chances, or its "module:function".
         weights: A run folder or, for a method with one network, a weights file. None means the shipped weights.
 
     Returns:

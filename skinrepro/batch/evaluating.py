@@ -1,9 +1,10 @@
 """`skinrepro evaluate`: score anyone's masks against the truth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from skinrepro.batch.mask_folders import MasksById, masks_in, under_true_ids
@@ -11,6 +12,7 @@ from skinrepro.batch.receipts import Receipt
 from skinrepro.data.check import ALL_EMPTY
 from skinrepro.data.manifests import official_splits
 from skinrepro.data.names import bare_id
+from skinrepro.imaging import boundaries
 from skinrepro.imaging.mask_files import read_mask
 from skinrepro.imaging.mask_values import looks_inverted
 from skinrepro.imaging.scores import NAMES, interval, score
@@ -20,8 +22,22 @@ from skinrepro.support.files import at_home, bundled
 from skinrepro.support.parallel import each
 from skinrepro.support.sheets import read_csv
 
-SCORES = [*NAMES, "TJI"]
-COLUMNS = ["image_id", *SCORES, "resized", "seen_in_training"]
+OVERLAPS = [*NAMES, "TJI"]
+SCORES = [*OVERLAPS, *boundaries.NAMES]
+COLUMNS = ["image_id", *OVERLAPS, "resized", "seen_in_training", *boundaries.NAMES, "lesion_share"]
+
+
+def scores_of(predicted: np.ndarray, truth: np.ndarray) -> dict[str, float]:
+    """All of `SCORES` for one mask, which is first resized to its truth."""
+    predicted = resize(predicted, size_of(truth))
+    return score(predicted, truth) | boundaries.boundary_scores(predicted, truth)
+
+
+def recorded_scores() -> pd.DataFrame:
+    """The recorded scores of the kit's methods on ISIC 2017's test set, with a row for each method and image."""
+    rows = read_csv(bundled("figures") / "results" / "segmentation.csv")
+    rows = rows[rows["dataset"] == "isic2017"]
+    return rows.groupby(["method", "image_id"], sort=False, as_index=False)[OVERLAPS].mean()
 
 
 def summary(rows: pd.DataFrame) -> pd.DataFrame:
@@ -38,20 +54,34 @@ class Evaluation:
         rows: One for each image that was scored. `seen_in_training` marks those that the masks' method learnt from.
         problems: Each mask that could not be scored, with the cause.
         notes: What was passed over, and anything else that the user should know.
+        files: For each scored id, the prediction's file and the truth's.
+        values: The lesion's values in those two, where the user has named them.
     """
 
     rows: pd.DataFrame
     problems: list[str]
     notes: list[str]
+    files: dict[str, tuple[Path, Path]]
+    values: tuple[str, str]
+
+    def prediction(self, image_id: str) -> np.ndarray:
+        return read_mask(self.files[image_id][0], lesion_values=self.values[0], may_be_inverted=True)
+
+    def truth(self, image_id: str) -> np.ndarray:
+        return read_mask(self.files[image_id][1], lesion_values=self.values[1])
+
+    def only(self, ids: set[str]) -> "Evaluation":
+        """The same for some of the images."""
+        files = {image_id: pair for image_id, pair in self.files.items() if image_id in ids}
+        return replace(self, rows=self.rows[self.rows["image_id"].isin(ids)], files=files)
 
     def beside_recorded(self) -> pd.DataFrame:
         """Mean scores of these masks and of the kit's recorded methods on the same ISIC 2017 test images."""
-        recorded = read_csv(bundled("figures") / "results" / "segmentation.csv")
-        recorded = recorded[recorded["dataset"] == "isic2017"]
+        recorded = recorded_scores()
         own = self.rows[~self.rows["seen_in_training"]].assign(method="yours")
         shared_ids = set(own["image_id"]) & set(recorded["image_id"])
         both = pd.concat([own, recorded])
-        means = both[both["image_id"].isin(shared_ids)].groupby("method")[SCORES].mean()
+        means = both[both["image_id"].isin(shared_ids)].groupby("method")[OVERLAPS].mean()
         return means.sort_values("JI", ascending=False)
 
 
@@ -77,7 +107,9 @@ def _scored(predictions: list[Path], truths: list[Path], values: tuple[str, str]
     receipt = Receipt.in_file(predictions[0])
     return {
         "image_id": image_id,
-        **score(resize(predicted, size_of(truth)), truth),
+        **scores_of(predicted, truth),
+        "lesion_share": np.count_nonzero(truth) / truth.size,
+        "files": (predictions[0], truths[0]),
         "resized": predicted.shape != truth.shape,
         "seen_in_training": receipt is not None and receipt.seen_in_training,
         "inverted": looks_inverted(predicted) and not looks_inverted(truth),
@@ -134,4 +166,5 @@ def evaluate(
             f"{rows['inverted'].sum()} predictions look inverted, and are scored as they are. "
             "If their lesion is the dark part, give --prediction-values 0-127."
         )
-    return Evaluation(rows[COLUMNS], problems, notes)
+    files = dict(zip(rows["image_id"], rows["files"], strict=True))
+    return Evaluation(rows[COLUMNS], problems, notes, files, values)

@@ -10,11 +10,12 @@ import numpy as np
 
 from skinrepro.batch.receipts import Receipt, pixels_digest
 from skinrepro.batch.tables import Cells, ResultTable
+from skinrepro.data.names import mask_id
 from skinrepro.imaging.decoding import opened
 from skinrepro.imaging.encoding import encoded, write_image
 from skinrepro.imaging.measurements import SHAPE, SIZES_MM, SIZES_PX
 from skinrepro.support.errors import InputError
-from skinrepro.support.files import bytes_digest, file_digest, scratch_beside, write_bytes
+from skinrepro.support.files import bytes_digest, scratch_beside, write_bytes
 from skinrepro.support.ownership import set_aside
 from skinrepro.support.sheets import as_cell
 
@@ -46,7 +47,7 @@ class Job:
 
 
 def overlay_of(mask: Path) -> Path:
-    return mask.parent / "overlays" / f"{mask.name.removesuffix(MASK_ENDING)}_overlay.jpg"
+    return mask.parent / "overlays" / f"{mask_id(mask)}_overlay.jpg"
 
 
 class Outputs:
@@ -115,13 +116,12 @@ class Outputs:
 
     def store(self, job: Job, mask: np.ndarray, overlay: np.ndarray, receipt: Receipt) -> Path:
         """Write a mask and its overlay, and return the mask's path. It is the planned one, unless that is now taken."""
-        overlay_file = encoded(overlay, quality=92)
-        receipt = replace(receipt, pixels=pixels_digest(mask), overlay=bytes_digest(overlay_file))
+        receipt = replace(receipt, pixels=pixels_digest(mask))
         with scratch_beside(job.mask) as temporary:
             write_image(temporary, mask, receipt.as_tag())
             with self.table.ledger.locked():
-                path, replaced = self._place_for(job)
-                _write_overlay(overlay_of(path), overlay_file, replaced)
+                path, _ = self._place_for(job)
+                write_overlay(overlay_of(path), overlay)
                 temporary.replace(path)
         if path != job.mask:
             _log.warning("%s was edited or taken, so it is left alone. The new mask is %s.", job.mask.name, path.name)
@@ -133,9 +133,13 @@ def _is_of(mask: Path, digest: str) -> bool:
     return receipt is not None and receipt.photograph == digest
 
 
-def _write_overlay(path: Path, content: bytes, replaced: Receipt | None) -> None:
-    """An overlay that somebody has drawn on is set aside."""
-    unedited = {bytes_digest(content), replaced.overlay if replaced else ""}
-    if path.exists() and file_digest(path) not in unedited:
-        set_aside(path)
-    write_bytes(path, content)
+def write_overlay(path: Path, overlay: np.ndarray) -> None:
+    """Write a JPEG file that ends in its own digest. One that was drawn on no longer does, and is set aside."""
+    content = encoded(overlay, quality=92)
+    digest = bytes_digest(content).encode()
+    if path.exists():
+        earlier = path.read_bytes()
+        is_unedited = bytes_digest(earlier[: -len(digest)]).encode() == earlier[-len(digest) :]
+        if not is_unedited and earlier != content:
+            set_aside(path)
+    write_bytes(path, content + digest)

@@ -23,7 +23,6 @@ class Receipt:
     Attributes:
         photograph: A digest of the photograph's file.
         pixels: A digest of the mask. An image editor may keep the receipt, but then this no longer fits.
-        overlay: A digest of the overlay's file.
         recipe: A digest of the method, its code, its weights and the scale.
         seen_in_training: Whether the weights were trained on an image of the photograph's id.
         row: The measurements, so that an interrupted call can go on from its masks.
@@ -31,7 +30,6 @@ class Receipt:
 
     photograph: str
     pixels: str = ""
-    overlay: str = ""
     recipe: str = ""
     seen_in_training: bool = False
     row: dict[str, Any] = field(default_factory=dict)

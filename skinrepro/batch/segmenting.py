@@ -7,16 +7,16 @@ from typing import Any
 
 import pandas as pd
 
+from skinrepro.batch.analysis import analysed
 from skinrepro.batch.outputs import COLUMNS, Job, Outputs
 from skinrepro.batch.receipts import Receipt
 from skinrepro.batch.tables import saving_as_it_goes
 from skinrepro.data.photographs import photographs
-from skinrepro.imaging import drawing
-from skinrepro.imaging.masks import touches_frame
-from skinrepro.imaging.measurements import checked_scale, measure
-from skinrepro.imaging.outline import Segmenter, read_for_segmenting
-from skinrepro.imaging.sizes import shrink, size_of
-from skinrepro.methods import Origin, origin_of, segmenter
+from skinrepro.imaging.exposure import TOO_BRIGHT, TOO_DARK
+from skinrepro.imaging.measurements import checked_scale
+from skinrepro.imaging.outline import Segmenter
+from skinrepro.imaging.own_function import MethodFailed
+from skinrepro.methods import MethodChoice, Origin, origin_of, segmenter
 from skinrepro.support.errors import InputError, is_out_of_memory
 from skinrepro.support.files import at_home, file_digest, fingerprint, shown_path
 from skinrepro.support.parallel import each, each_finished
@@ -24,8 +24,6 @@ from skinrepro.support.provenance import code_digest
 from skinrepro.support.sheets import as_cell
 
 Row = dict[str, Any]
-NO_LESION = "no lesion found"
-_COLOUR_SIDE = 256  # the colour is measured on a copy of this size
 
 
 def _digest(source: Path) -> str:
@@ -51,28 +49,14 @@ class _Work:
             path, receipt = earlier
             return {"mask": path.name, **receipt.row}
 
-        image, size = read_for_segmenting(job.source)
-        outline = self.find(image)
-        if outline.unjudged:
-            return {"status": outline.unjudged, "note": f"{shown_path(job.source)} is {outline.unjudged}."}
+        analysis = analysed(self.find, job.source, self.mm_per_pixel)
+        if analysis.status in (TOO_DARK, TOO_BRIGHT):
+            return {"status": analysis.status, "note": f"{shown_path(job.source)} is {analysis.status}."}
 
-        mask = outline.mask(size)
-        notes = [outline.note] if outline.note else []
-        if touches_frame(mask):
-            notes.append("the lesion is cut by the frame")
-        row = {
-            "status": "ok" if mask.any() else NO_LESION,
-            "confidence": outline.confidence,
-            "width_px": size[0],
-            "height_px": size[1],
-            **measure(shrink(image, _COLOUR_SIDE), mask, self.mm_per_pixel),
-            "note": "; ".join(notes),
-        }
-        overlay = drawing.contour(image, outline.mask(size_of(image)))
-        receipt = Receipt(
-            job.digest, recipe=self.recipe, seen_in_training=self.origin.has_seen(job.source.stem), row=row
-        )
-        path = self.outputs.store(job, mask, overlay, receipt)
+        row = analysis.row()
+        seen = self.origin.has_seen(job.source.stem)
+        receipt = Receipt(job.digest, recipe=self.recipe, seen_in_training=seen, row=row)
+        path = self.outputs.store(job, analysis.mask, analysis.overlay, receipt)
         return {"mask": path.name, **row}
 
     def row_of(self, job: Job) -> Row:
@@ -80,6 +64,8 @@ class _Work:
         name = shown_path(job.source)
         try:
             result = self._segment(job)
+        except MethodFailed as error:
+            result = {"status": "failed", "note": f"{name}: {error}"}
         except InputError as error:
             result = {"status": "unreadable", "note": str(error).replace(str(job.source), name)}
         except Exception as error:
@@ -98,7 +84,7 @@ class _Work:
 def segment_files(
     paths: Iterable[str | Path] | str | Path,
     out: str | Path,
-    method: str = "default",
+    method: MethodChoice = "default",
     weights: str | Path | None = None,
     mm_per_pixel: float | None = None,
 ) -> pd.DataFrame:
@@ -111,7 +97,7 @@ def segment_files(
     Args:
         paths: Picture files, or folders of photographs.
         out: The folder for the results.
-        method: A name in `methods.METHODS`.
+        method: As for `skinrepro.segment`.
         weights: A run folder or a weights file. None means the shipped weights.
         mm_per_pixel: The photographs' scale, for sizes in millimetres.
 

@@ -2,12 +2,14 @@
 
 from argparse import ArgumentParser
 
-from skinrepro.cli import compare, data, evaluate, figures, notebooks, reproduce, segment, train
+from skinrepro.cli import compare, data, evaluate, figures, finetune, measure, notebooks, reproduce, segment, train
 
 _COMMANDS = {
     "segment": (segment, "find the lesion in photographs"),
+    "measure": (measure, "measure masks as they were drawn or corrected"),
     "evaluate": (evaluate, "score masks against the truth"),
     "compare": (compare, "measure how a lesion changed between visits"),
+    "finetune": (finetune, "train the shipped model further on your own images and masks"),
     "reproduce": (reproduce, "run the notebooks that reproduce both papers"),
     "train": (train, "train some of a run's networks; also works under torchrun"),
     "notebooks": (notebooks, "copy the notebooks out, to edit them"),

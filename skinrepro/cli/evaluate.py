@@ -11,13 +11,16 @@ from skinrepro.support.files import at_home
 if TYPE_CHECKING:
     import pandas as pd
 
+    from skinrepro.batch.evaluating import Evaluation
+
 
 def add_arguments(evaluate: ArgumentParser) -> None:
-    evaluate.add_argument("predictions", type=at_home)
+    evaluate.add_argument("predictions", nargs="+", type=at_home, help="for each method, a folder of masks")
     evaluate.add_argument("truth", type=at_home)
     evaluate.add_argument(
         "--out", type=at_home, metavar="CSV", help="write each image's scores here, and print the means"
     )
+    evaluate.add_argument("--report", type=at_home, metavar="DIR", help="write tables and a figure that compare them")
     for side in ("prediction", "truth"):
         about = f"for an ambiguous {side}, the values that are lesion, such as 1,2 or 128-255 or #ff0000"
         evaluate.add_argument(f"--{side}-values", default="", metavar="VALUES", help=about)
@@ -36,18 +39,10 @@ def _write_scores(path: Path, rows: "pd.DataFrame") -> None:
         write_csv(path, rows)
 
 
-def run(options: Namespace) -> int:
-    from skinrepro.batch.evaluating import SCORES, evaluate, summary
+def _print_means(result: "Evaluation") -> None:
+    from skinrepro.batch.evaluating import summary
 
-    if options.out and options.out.suffix.lower() != ".csv":
-        raise UsageError(f"--out is {options.out}; expected a file name that ends in .csv.")
-    result = evaluate(options.predictions, options.truth, options.prediction_values, options.truth_values)
     rows = result.rows
-    if options.out:
-        _write_scores(options.out, rows)
-    else:
-        print(_text(rows[["image_id", *SCORES]], index=False), end="\n\n")
-
     unseen, seen = rows[~rows["seen_in_training"]], rows[rows["seen_in_training"]]
     if len(unseen):
         print(f"Means over {len(unseen)} images, with 95% intervals:\n{_text(summary(unseen))}")
@@ -66,4 +61,46 @@ def run(options: Namespace) -> int:
         print(
             f"\nOn the ISIC 2017 test images among them (the kit's methods as recorded, at 256×192):\n{_text(beside)}"
         )
-    return complain(result.problems)
+
+
+def _method_names(folders: list[Path]) -> list[str]:
+    """Each folder's name, with as many of its parents as it takes to tell them all apart."""
+    places = [folder.resolve().parts for folder in folders]
+    for depth in range(1, max(map(len, places))):
+        names = ["/".join(parts[-depth:]) for parts in places]
+        if len(set(names)) == len(names):
+            return names
+    raise UsageError("One folder of predictions is given twice.")
+
+
+def run(options: Namespace) -> int:
+    import pandas as pd
+
+    from skinrepro.batch.evaluating import SCORES, evaluate
+
+    if options.out and options.out.suffix.lower() != ".csv":
+        raise UsageError(f"--out is {options.out}; expected a file name that ends in .csv.")
+    results = {}
+    for name, folder in zip(_method_names(options.predictions), options.predictions, strict=True):
+        results[name] = evaluate(folder, options.truth, options.prediction_values, options.truth_values)
+    are_several = len(results) > 1
+
+    problems = []
+    for name, result in results.items():
+        if are_several:
+            print(f"\n== {name} ==")
+        if not (options.out or options.report):
+            print(_text(result.rows[["image_id", *SCORES]], index=False), end="\n\n")
+        _print_means(result)
+        problems += [f"{name}: {problem}" if are_several else problem for problem in result.problems]
+    if options.out:
+        rows = pd.concat(result.rows.assign(method=name) for name, result in results.items())
+        _write_scores(options.out, rows if are_several else rows.drop(columns="method"))
+    if options.report:
+        from skinrepro.report.evaluation import write_evaluation
+
+        differences = write_evaluation(results, options.truth, options.report)["differences"]
+        if len(differences):
+            print(f"\n{_text(differences, index=False)}")
+        print(f"See {options.report}")
+    return complain(problems)

@@ -12,6 +12,7 @@ def add_arguments(segment: ArgumentParser) -> None:
     for method in METHODS.values():
         needs = ", with --weights" if method.needs_weights else ""
         methods.append(f"{method.name} ({method.summary}{needs})")
+    methods.append("or module:function for your own")
     segment.add_argument("paths", nargs="+", metavar="PATH", help="files or folders")
     segment.add_argument("--out", required=True, type=at_home, metavar="DIR")
     segment.add_argument("--method", default="default", help="; ".join(methods).replace("%", "%%"))
@@ -21,7 +22,8 @@ def add_arguments(segment: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    from skinrepro.batch.segmenting import NO_LESION, segment_files
+    from skinrepro.batch.analysis import NO_LESION
+    from skinrepro.batch.segmenting import segment_files
 
     rows = segment_files(options.paths, options.out, options.method, options.weights, options.mm_per_pixel)
     for image in rows[rows["status"] == NO_LESION]["image"]:

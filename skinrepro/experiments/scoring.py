@@ -80,7 +80,7 @@ def score_method(find: Segmenter, samples: Sequence[Sample], **labels: Any) -> p
     method = str(labels.get("method", "scoring"))
 
     def row_of(sample: Sample) -> list[dict[str, Any]]:
-        image, _ = read_for_segmenting(sample.image)
+        image, _ = read_for_segmenting(sample.image, find)
         return [scored(sample, find(image))]
 
     return labelled(rows_of(row_of, unseen_by(method, samples), method), **labels)

@@ -1,19 +1,14 @@
 """The shipped model: its scores, its retraining, fine-tuning, the same lesions at other sizes, and plain skin."""
 
-import logging
-from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from skinrepro.compact.segmenter import SHIPPED_MODEL
-from skinrepro.compact.settings import CompactSettings
-from skinrepro.data.cache import stack
 from skinrepro.data.check import checked_dataset
 from skinrepro.data.datasets import Sample
+from skinrepro.experiments import fine_tuning
 from skinrepro.experiments.detection import is_phantom_set
 from skinrepro.experiments.scoring import labelled, rows_of, score_method, spread_out, with_truth
 from skinrepro.imaging.decoding import read_image
@@ -21,20 +16,12 @@ from skinrepro.imaging.mask_files import read_mask
 from skinrepro.imaging.masks import grow
 from skinrepro.imaging.scores import score
 from skinrepro.imaging.sizes import resize, size_of
-from skinrepro.learning import weights
 from skinrepro.learning.records import weights_file
-from skinrepro.learning.training import train
-from skinrepro.methods import methods_of, origin_of, segment, segmenter
+from skinrepro.methods import methods_of, segment, segmenter
 from skinrepro.runs import Run
-from skinrepro.support.errors import InputError
-
-TRAINING_SIZE = (256, 192)  # of the copy of ISIC 2017 that the shipped model learnt from
-FINE_TUNING_EPOCHS = 10
-FINE_TUNING_RATE = 4e-4  # below the rate at which its own training ended, so that it keeps what it knows
 
 _COMPARED = ("default", "lf-slic-refined")  # the network, and the best method that has none
 _CLEARANCE = 0.05  # skin counts as plain this far from the lesion, as a share of the image's width
-_log = logging.getLogger(__name__)
 
 
 def score_shipped(run: Run) -> pd.DataFrame:
@@ -71,7 +58,7 @@ def held_out_scores(run: Run) -> pd.DataFrame:
 def _at_two_sizes(sample: Sample) -> list[dict[str, Any]]:
     image = read_image(sample.image)
     truth = read_mask(sample.mask, of=sample.image)
-    small_image = resize(image, TRAINING_SIZE)
+    small_image = resize(image, fine_tuning.TRAINING_SIZE)
     rows = []
     for method in _COMPARED:
         from_full = segment(image, method)
@@ -150,65 +137,20 @@ def plain_skin(run: Run, sharper: str = "") -> pd.DataFrame:
     return rows
 
 
-def _new_to_shipped_model(samples: Sequence[Sample]) -> list[Sample]:
-    """The samples that the shipped model was not trained on, going by their names. It says which it drops."""
-    shipped = origin_of("default")
-    known = [sample for sample in samples if shipped.has_seen(sample.id)]
-    new = [sample for sample in samples if not shipped.has_seen(sample.id)]
-    if known:
-        _log.warning(
-            "%d of the %d test images, such as %s, are not scored: the shipped model was trained on them.",
-            len(known),
-            len(samples),
-            known[0].id,
-        )
-    return new
-
-
 def fine_tune(run: Run, folder: str, epochs: int = 0) -> pd.DataFrame:
     """Train the shipped model further on a user's images and masks, and score both models on those held back.
 
     Args:
         run: The weights become its weights/fine-tuned-fold0.safetensors.
         folder: The dataset. Its test images are held back. "" does nothing.
-        epochs: 0 means `FINE_TUNING_EPOCHS`.
+        epochs: 0 means `fine_tuning.EPOCHS`.
 
     Returns:
         A row for each model and test image that neither was trained on, as stored in results/fine_tuning.csv.
     """
     if not folder:
         return pd.DataFrame()
-    dataset = checked_dataset(folder)
-    training = dataset.split("train")
-    held_back = _new_to_shipped_model(dataset.split("test"))
-    if len(training) < 2 or not held_back:
-        raise InputError(
-            f"{folder} has {len(training)} training image(s), and {len(held_back)} test image(s) that the shipped "
-            "model was not trained on. Fine-tuning needs at least 2 and 1. Add images of your own."
-        )
-
-    settings = weights.settings_in(SHIPPED_MODEL, CompactSettings)
-    schedule = replace(
-        settings.schedule,
-        epochs=epochs or FINE_TUNING_EPOCHS,
-        learning_rate=FINE_TUNING_RATE,
-        seed=run.record["seed"],
-    )
-    validation = dataset.split("validation") or training
-    data = (stack(training, TRAINING_SIZE), stack(validation, TRAINING_SIZE))
-    about = {
-        "dataset": dataset.name,
-        "fold": 0,
-        "size": TRAINING_SIZE,
-        "training_images": len(training),
-        "training_ids": sorted(origin_of("default").training_ids | {sample.id for sample in training}),
-        "synthetic": False,
-    }
     path = weights_file(run.folder, "fine-tuned")
-    train(replace(settings, schedule=schedule), data, path, about, start=SHIPPED_MODEL)
-
-    models = {"default": segmenter("default"), "fine-tuned": segmenter("default", path)}
-    parts = [score_method(find, held_back, method=name) for name, find in models.items()]
-    rows = pd.concat(parts).assign(synthetic=False)
+    rows = fine_tuning.fine_tune(folder, path, epochs, run.record["seed"]).assign(synthetic=False)
     run.write("fine_tuning", rows)
     return rows

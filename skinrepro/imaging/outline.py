@@ -91,14 +91,16 @@ def unless_blank(find: Segmenter, image: np.ndarray) -> Outline:
     return replace(outline, unjudged=exposure.poor_exposure(thumbnail))
 
 
-def read_for_segmenting(picture: Picture) -> tuple[np.ndarray, Size]:
-    """A picture as the methods are given it, and its full size. Most of them work at 256 px or less."""
+def read_for_segmenting(picture: Picture, find: Segmenter | None = None) -> tuple[np.ndarray, Size]:
+    """A picture as a method is given it, and its full size. Most of the kit's methods work at 256 px or less."""
+    if getattr(find, "wants_full_size", False):
+        return read_reduced(picture)
     return read_reduced(picture, LONG_SIDE, at_least=256)
 
 
 def mask_by(find: Segmenter, picture: Picture) -> np.ndarray:
     """The mask (H, W) that a method finds in an array or a file, at the picture's full size."""
-    image, size = read_for_segmenting(picture)
+    image, size = read_for_segmenting(picture, find)
     outline = find(image)
     if outline.unjudged:
         name = picture if isinstance(picture, str | Path) else "The picture"

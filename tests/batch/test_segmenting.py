@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 import skinrepro
-from skinrepro.batch import segment_files, segmenting
+from skinrepro.batch import analysis, segment_files
 from skinrepro.compact.segmenter import SHIPPED_MODEL
 from skinrepro.imaging.decoding import read_tag
 from skinrepro.imaging.encoding import write_image
@@ -163,16 +163,16 @@ def test_another_scale_is_measured_afresh(photo, tmp_path):
 
 
 def test_running_out_of_memory_costs_one_picture_until_it_is_tried_again(drawn, tmp_path, cli, monkeypatch):
-    read = segmenting.read_for_segmenting
+    read = analysis.read_for_segmenting
 
-    def greedy(path):
+    def greedy(path, find):
         if path.stem == "001":
             raise MemoryError
-        return read(path)
+        return read(path, find)
 
     command = "segment", many(tmp_path / "in", drawn, 3), "--out", tmp_path / "out", "--method", "otsu"
     with monkeypatch.context() as patch:
-        patch.setattr(segmenting, "read_for_segmenting", greedy)
+        patch.setattr(analysis, "read_for_segmenting", greedy)
         status, said = cli(*command)
     assert status == 1 and "001.jpg: there was not enough memory" in said and "Segmented 2 of 3" in said
     assert cli(*command)[0] == 0 and [row["status"] for row in cells(tmp_path / "out")] == ["ok"] * 3
