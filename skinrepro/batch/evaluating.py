@@ -11,7 +11,7 @@ from skinrepro.batch.mask_folders import MasksById, masks_in, under_true_ids
 from skinrepro.batch.receipts import Receipt
 from skinrepro.data.check import ALL_EMPTY
 from skinrepro.data.manifests import official_splits
-from skinrepro.data.names import bare_id
+from skinrepro.data.names import bare_id, original_id
 from skinrepro.imaging import boundaries
 from skinrepro.imaging.mask_files import read_mask
 from skinrepro.imaging.mask_values import looks_inverted
@@ -47,6 +47,22 @@ def summary(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
+class Files:
+    """One image's two masks, and its photograph if the truth's folder has it. That may turn them by its EXIF tag."""
+
+    prediction: Path
+    truth: Path
+    photograph: Path | None
+
+    def read_truth(self, values: str) -> np.ndarray:
+        return read_mask(self.truth, self.photograph, values)
+
+    def read_prediction(self, values: str) -> np.ndarray:
+        is_upright = Receipt.in_file(self.prediction) is not None  # the kit writes its own so
+        return read_mask(self.prediction, None if is_upright else self.photograph, values, may_be_inverted=True)
+
+
+@dataclass(frozen=True)
 class Evaluation:
     """The outcome of `evaluate`.
 
@@ -54,21 +70,21 @@ class Evaluation:
         rows: One for each image that was scored. `seen_in_training` marks those that the masks' method learnt from.
         problems: Each mask that could not be scored, with the cause.
         notes: What was passed over, and anything else that the user should know.
-        files: For each scored id, the prediction's file and the truth's.
+        files: For each scored id, its files.
         values: The lesion's values in those two, where the user has named them.
     """
 
     rows: pd.DataFrame
     problems: list[str]
     notes: list[str]
-    files: dict[str, tuple[Path, Path]]
+    files: dict[str, Files]
     values: tuple[str, str]
 
     def prediction(self, image_id: str) -> np.ndarray:
-        return read_mask(self.files[image_id][0], lesion_values=self.values[0], may_be_inverted=True)
+        return self.files[image_id].read_prediction(self.values[0])
 
     def truth(self, image_id: str) -> np.ndarray:
-        return read_mask(self.files[image_id][1], lesion_values=self.values[1])
+        return self.files[image_id].read_truth(self.values[1])
 
     def only(self, ids: set[str]) -> "Evaluation":
         """The same for some of the images."""
@@ -85,7 +101,9 @@ class Evaluation:
         return means.sort_values("JI", ascending=False)
 
 
-def _scored(predictions: list[Path], truths: list[Path], values: tuple[str, str]) -> dict[str, Any]:
+def _scored(
+    predictions: list[Path], truths: list[Path], values: tuple[str, str], photograph: Path | None
+) -> dict[str, Any]:
     """One image's row, or its `problem`."""
     image_id = bare_id(truths[0].stem)
     for paths in (predictions, truths):
@@ -93,9 +111,10 @@ def _scored(predictions: list[Path], truths: list[Path], values: tuple[str, str]
             return {"problem": f"{image_id}: {' and '.join(map(str, paths))} share one id. Rename or remove one."}
     if not predictions:
         return {"problem": f"{image_id}: no prediction"}
+    files = Files(predictions[0], truths[0], photograph)
     try:
-        truth = read_mask(truths[0], lesion_values=values[1])
-        predicted = read_mask(predictions[0], lesion_values=values[0], may_be_inverted=True)
+        truth = files.read_truth(values[1])
+        predicted = files.read_prediction(values[0])
     except InputError as error:
         return {"problem": str(error)}
 
@@ -109,7 +128,9 @@ def _scored(predictions: list[Path], truths: list[Path], values: tuple[str, str]
         "image_id": image_id,
         **scores_of(predicted, truth),
         "lesion_share": np.count_nonzero(truth) / truth.size,
-        "files": (predictions[0], truths[0]),
+        "files": files,
+        "no_prediction": not predicted.any(),
+        "training_unknown": receipt is None or not receipt.recipe,
         "resized": predicted.shape != truth.shape,
         "seen_in_training": receipt is not None and receipt.seen_in_training,
         "inverted": looks_inverted(predicted) and not looks_inverted(truth),
@@ -122,6 +143,20 @@ def _of_other_splits(predicted: MasksById, true: MasksById) -> set[str]:
     split_of = {image_id.casefold(): split for image_id, (split, _) in official_splits().items()}
     predicted_splits = {split_of.get(key) for key in predicted}
     return {key for key in true if key in split_of and split_of[key] not in predicted_splits}
+
+
+def _cautions(rows: pd.DataFrame) -> list[str]:
+    """What may make these scores other than they seem."""
+    splits = rows["image_id"].map(lambda name: official_splits().get(original_id(name), ("",))[0])
+    counts = {
+        "predictions look inverted, and are scored as they are. If their lesion is the dark part, give "
+        "--prediction-values 0-127": rows["inverted"].sum(),
+        "predictions are empty": rows["no_prediction"].sum(),
+        "truths are empty": rows["no_lesion"].sum(),
+        "images are of ISIC 2017's training set. If the method learnt from them, as the kit's own did, this is no "
+        "test score": (rows["training_unknown"] & (splits == "train")).sum(),
+    }
+    return [f"{count} {caution}." for caution, count in counts.items() if count]
 
 
 def evaluate(
@@ -146,7 +181,13 @@ def evaluate(
     true_listing.pass_over([true[key][0] for key in sorted(left_out)], "of a split of ISIC 2017 with no prediction")
     wanted = sorted(set(true) - left_out)
     values = prediction_values, truth_values
-    results = each(lambda key: _scored(predicted.get(key, []), true[key], values), wanted, "scoring")
+    photographs = {path.stem.casefold(): path for path in true_listing.passed_over["photographs"]}
+
+    def scored(key: str) -> dict[str, Any]:
+        photograph = photographs.get(key) or photographs.get(bare_id(key))
+        return _scored(predicted.get(key, []), true[key], values, photograph)
+
+    results = each(scored, wanted, "scoring")
 
     rows = pd.DataFrame([result for result in results if "problem" not in result])
     problems = [result["problem"] for result in results if "problem" in result]
@@ -161,10 +202,6 @@ def evaluate(
     for place, listing in ((predictions, predicted_listing), (truth, true_listing)):
         problems += [f"{path}: {cause}" for path, cause in listing.unreadable.items()]
         notes += [f"{place}: {note}" for note in listing.notes()]
-    if rows["inverted"].any():
-        notes.append(
-            f"{rows['inverted'].sum()} predictions look inverted, and are scored as they are. "
-            "If their lesion is the dark part, give --prediction-values 0-127."
-        )
+    notes += _cautions(rows)
     files = dict(zip(rows["image_id"], rows["files"], strict=True))
     return Evaluation(rows[COLUMNS], problems, notes, files, values)

@@ -11,7 +11,7 @@ import pandas as pd
 
 from skinrepro.batch.analysis import Analysis
 from skinrepro.batch.mask_folders import masks_in
-from skinrepro.batch.outputs import COLUMNS, Measurements, overlay_of, write_overlay
+from skinrepro.batch.outputs import COLUMNS, DIGEST_PREFIX, Measurements, overlay_of, write_overlay
 from skinrepro.batch.receipts import Receipt, pixels_digest
 from skinrepro.batch.tables import Cells, saving_as_it_goes
 from skinrepro.data.names import bare_id, mask_id
@@ -79,6 +79,7 @@ class _Work:
         scale = self.mm_per_pixel or _scale_in(earlier)
         analysis = Analysis.of(image, size, Outline(mask.astype(np.float32)), scale)
         row = {"image": shown_path(photograph), "method": AS_DRAWN, "mask": name, **analysis.row()}
+        row["image_digest"] = f"{DIGEST_PREFIX}{file_digest(photograph)}"
         if earlier and receipt and receipt.pixels == pixels_digest(mask):  # still the method's own mask
             row |= {"method": earlier["method"], "confidence": receipt.row["confidence"], "note": receipt.row["note"]}
             row |= {column: earlier[column] for column in ("weights", "trained_on") if column in earlier}

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,14 +16,16 @@ from skinrepro.imaging.decoding import opened
 from skinrepro.imaging.encoding import encoded, write_image
 from skinrepro.imaging.measurements import SHAPE, SIZES_MM, SIZES_PX
 from skinrepro.support.errors import InputError
-from skinrepro.support.files import bytes_digest, scratch_beside, write_bytes
+from skinrepro.support.files import at_home, bytes_digest, scratch_beside, write_bytes
 from skinrepro.support.ownership import set_aside
 from skinrepro.support.sheets import as_cell
 
+DIGEST_PREFIX = "sha256:"  # keeps a spreadsheet from taking a digest for a number
 MASK_ENDING = "_segmentation.png"
+_LONGEST_STEM = 220  # bytes; with its ending, a name must stay under the file systems' limit of 255
 COLUMNS = (
     *("image", "method", "mask", "status", "confidence", "width_px", "height_px"),
-    *(*SIZES_PX, *SIZES_MM, *SHAPE, "note", "weights", "trained_on"),
+    *(*SIZES_PX, *SIZES_MM, *SHAPE, "note", "weights", "trained_on", "image_digest"),
 )
 _log = logging.getLogger(__name__)
 
@@ -56,23 +59,36 @@ class Outputs:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.table = Measurements(folder)
-        self._areas = {row.get("mask"): row.get("area_px", "") for row in self.table.rows()}
+        self._rows = {row.get("mask"): row for row in self.table.rows()}
         self._planned: set[str] = set()
 
-    def _names(self, source: Path) -> Iterator[Path]:
+    def _names(self, source: Path, digest: str) -> Iterator[Path]:
         """NAME_segmentation.png, then NAME-2_segmentation.png and so on, less those planned for other photographs."""
+        base = os.fsdecode(os.fsencode(source.stem)[:_LONGEST_STEM])
         for number in itertools.count(1):
-            stem = source.stem if number == 1 else f"{source.stem}-{number}"
+            stem = base if number == 1 else f"{base}-{number}"
             mask = self.folder / f"{stem}{MASK_ENDING}"
-            if str(mask.absolute()).casefold() not in self._planned:
+            if str(mask.absolute()).casefold() not in self._planned and not self._is_of_another(mask, source, digest):
                 yield mask
+
+    def _is_of_another(self, mask: Path, source: Path, digest: str) -> bool:
+        """Whether the table has this mask's name for another photograph, even if the mask itself has been moved."""
+        row = self._rows.get(as_cell(mask.name))
+        if row is None:
+            return False
+        earlier = at_home(row.get("image", ""))
+        is_elsewhere = earlier.is_file() and not (source.is_file() and earlier.samefile(source))
+        known_digest = row.get("image_digest", "").removeprefix(DIGEST_PREFIX)
+        if known_digest:
+            return is_elsewhere or known_digest != digest
+        return is_elsewhere or (not mask.exists() and not earlier.is_file())
 
     def plan(self, sources: list[Path], digests: list[str]) -> list[Job]:
         """Give each photograph the first name that is free or holds an earlier mask of the same photograph."""
         self._planned |= {str(source.absolute()).casefold() for source in sources}
         jobs = []
         for source, digest in zip(sources, digests, strict=True):
-            mask = next(name for name in self._names(source) if not name.exists() or _is_of(name, digest))
+            mask = next(name for name in self._names(source, digest) if not name.exists() or _is_of(name, digest))
             self._planned.add(str(mask.absolute()).casefold())
             jobs.append(Job(source, digest, mask))
         return jobs
@@ -88,7 +104,7 @@ class Outputs:
             return False
         if receipt.pixels:
             return pixels_digest(lesion) == receipt.pixels
-        area = self._areas.get(as_cell(mask.name))  # all that format 1 recorded of a mask
+        area = self._rows.get(as_cell(mask.name), {}).get("area_px")  # all that format 1 recorded of a mask
         return area is not None and area.partition(".")[0] == str(np.count_nonzero(lesion) or "")
 
     def _own_receipt(self, mask: Path, digest: str) -> Receipt | None:
@@ -99,7 +115,7 @@ class Outputs:
 
     def _place_for(self, job: Job) -> tuple[Path, Receipt | None]:
         """Where the job's mask may go, and the receipt of the mask that it would replace."""
-        for mask in itertools.chain([job.mask], self._names(job.source)):
+        for mask in itertools.chain([job.mask], self._names(job.source, job.digest)):
             if not mask.exists():
                 return mask, None
             receipt = self._own_receipt(mask, job.digest)

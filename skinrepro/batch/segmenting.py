@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from skinrepro.batch.analysis import analysed
-from skinrepro.batch.outputs import COLUMNS, Job, Outputs
+from skinrepro.batch.outputs import COLUMNS, DIGEST_PREFIX, Job, Outputs
 from skinrepro.batch.receipts import Receipt
 from skinrepro.batch.tables import saving_as_it_goes
 from skinrepro.data.photographs import photographs
@@ -73,6 +73,7 @@ class _Work:
                 raise
             result = {"status": "unreadable", "note": f"{name}: there was not enough memory for it. Shrink it."}
         labels = {"weights": self.origin.weights, "trained_on": self.origin.trained_on}
+        labels["image_digest"] = f"{DIGEST_PREFIX}{job.digest}" if job.digest else ""
         return {"image": name, "method": self.origin.method, "mask": "", **result, **labels}
 
     def save(self, rows: list[Row]) -> None:

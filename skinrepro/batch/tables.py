@@ -1,6 +1,7 @@
 """A table of results that grows over many calls, and that its user may have edited in between."""
 
 import csv
+import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 from skinrepro.support.errors import InputError, UsageError
 from skinrepro.support.files import atomic, fingerprint, read_json, write_json
 from skinrepro.support.ownership import STATE_FOLDER, Ledger, set_aside
-from skinrepro.support.sheets import as_cell, read_cells
+from skinrepro.support.sheets import Dialect, as_cell, read_cells
 
 Cells = dict[str, str]  # a row as text, by heading
 _SAVE_EVERY_SECONDS = 5.0
@@ -40,15 +41,17 @@ class ResultTable:
     def key_of(self, row: Cells) -> tuple[str, ...]:
         return tuple(row.get(name, "") for name in self.key)
 
-    def _read(self) -> tuple[list[str], list[Cells], str]:
-        """The headings, the rows and the separator. A file that is no such table is refused."""
+    def _read(self) -> tuple[list[str], list[Cells], Dialect]:
+        """The headings, the rows and the dialect. A file that is no such table is refused."""
         if not self.path.exists():
-            return [], [], ","
+            return [], [], Dialect()
         try:
-            lines, separator = read_cells(self.path)
+            lines, dialect = read_cells(self.path)
         except InputError:
-            lines, separator = [], ","
+            lines, dialect = [], Dialect()
         headings = lines[0] if lines else []
+        while headings and not headings[-1]:  # a spreadsheet may add empty columns
+            headings.pop()
         is_ours = {*self.key, *self.columns[:3]} <= set(headings)
         is_regular = len(set(headings)) == len(headings) and not any(any(line[len(headings) :]) for line in lines)
         if not (is_ours and is_regular):
@@ -56,7 +59,7 @@ class ResultTable:
                 f"{self.path} is not a table of this kit with one heading for each column, so it is left alone. "
                 "Move it, or choose another folder."
             )
-        return headings, [dict(zip(headings, line, strict=False)) for line in lines[1:]], separator
+        return headings, [dict(zip(headings, line, strict=False)) for line in lines[1:]], dialect
 
     def rows(self) -> list[Cells]:
         """What the file holds now. Call it before any work, to refuse a foreign file at once."""
@@ -77,7 +80,7 @@ class ResultTable:
         new = {self.key_of(row): row for row in spelt}
         obsolete = set(drop) - set(new)
         with self.ledger.locked():
-            headings, old_rows, separator = self._read()
+            headings, old_rows, dialect = self._read()
             as_written = set(read_json(self._as_written)) if self._as_written.exists() else set()
 
             merged = []
@@ -96,15 +99,22 @@ class ResultTable:
 
             used = {name for row in spelt for name in row}
             headings += [name for name in self.columns if name in used and name not in headings]
-            self._write(headings, merged, separator, keep_old=loses_an_edit)
+            self._write(headings, merged, dialect, keep_old=loses_an_edit)
             write_json(self._as_written, sorted(as_written | {self._digest(row) for row in spelt}))
 
-    def _write(self, headings: list[str], rows: list[Cells], separator: str, keep_old: bool) -> None:
+    def _write(self, headings: list[str], rows: list[Cells], dialect: Dialect, keep_old: bool) -> None:
+        """In the file's own encoding, so that a user's text keeps its bytes even if it was read in the wrong one."""
+        text = io.StringIO()
+        writer = csv.DictWriter(text, headings, delimiter=dialect.separator, lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+        try:
+            content = text.getvalue().encode(dialect.encoding)
+        except UnicodeEncodeError:
+            content = text.getvalue().encode(errors="backslashreplace")
+            keep_old |= not dialect.encoding.startswith("utf_8")
         with atomic(self.path) as temporary:
-            with temporary.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-                writer = csv.DictWriter(file, headings, delimiter=separator, lineterminator="\n")
-                writer.writeheader()
-                writer.writerows(rows)
+            temporary.write_bytes(content)
             if keep_old:
                 set_aside(self.path)
 

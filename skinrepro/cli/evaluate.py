@@ -99,7 +99,7 @@ def run(options: Namespace) -> int:
     if options.report:
         from skinrepro.report.evaluation import write_evaluation
 
-        differences = write_evaluation(results, options.truth, options.report)["differences"]
+        differences = write_evaluation(results, options.report)["differences"]
         if len(differences):
             print(f"\n{_text(differences, index=False)}")
         print(f"See {options.report}")

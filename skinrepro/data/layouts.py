@@ -9,10 +9,18 @@ from pathlib import Path
 
 from skinrepro.data.catalogue import name_of
 from skinrepro.data.datasets import Dataset, Sample
-from skinrepro.data.folders import Listing, list_pictures
-from skinrepro.data.groups import groups_in_tables
-from skinrepro.data.names import bare_id, is_by_product, mask_id, masks_among
+from skinrepro.data.folders import Listing, list_pictures, some_of
+from skinrepro.data.names import (
+    bare_id,
+    is_by_product,
+    is_public_id,
+    mask_id,
+    masks_among,
+    original_id,
+    place_in_dataset,
+)
 from skinrepro.data.splits import with_splits
+from skinrepro.data.tables import facts_in
 from skinrepro.support.errors import InputError
 from skinrepro.support.files import at_home
 
@@ -33,13 +41,26 @@ def _files_by_id(listing: Listing, root: Path) -> tuple[dict[str, list[Path]], d
     return images, masks
 
 
+def _namesakes(images: list[Path], masks: list[Path], root: Path) -> list[Sample]:
+    """Several images of one name, as train/images/1.jpg and test/images/1.jpg, each with a mask in its own place."""
+    image_at = {place_in_dataset(path, root): path for path in images}
+    mask_at = {place_in_dataset(path, root): path for path in masks}
+    is_clear = 1 < len(images) == len(image_at) == len(masks) and set(image_at) == set(mask_at)
+    if not is_clear or is_public_id(images[0].stem):  # one public image in two places is a copy, not a namesake
+        return []
+    return [Sample("-".join([*place, image.stem]), image, mask_at[place]) for place, image in image_at.items()]
+
+
 def _pair(listing: Listing, root: Path) -> tuple[list[Sample], list[str]]:
     """The samples, and a message for each id that does not have one image and one mask."""
     images, masks = _files_by_id(listing, root)
     samples, problems = [], []
     for key in sorted({*images, *masks}):
         names = ", ".join(path.relative_to(root).as_posix() for path in images[key] + masks[key])
-        if len(images[key]) > 1 or len(masks[key]) > 1:
+        namesakes = _namesakes(images[key], masks[key], root)
+        if namesakes:
+            samples += namesakes
+        elif len(images[key]) > 1 or len(masks[key]) > 1:
             problems.append(f"{names}: several images or masks share one id")
         elif not masks[key]:
             problems.append(f"{names}: an image with no mask")
@@ -84,5 +105,11 @@ def open_dataset(folder: str | Path) -> Dataset:
     root = at_home(folder)
     samples, problems, listing = paired_files(root)
     other_files = [path for paths in listing.passed_over.values() for path in paths if not path.name.startswith(".")]
-    samples, split_notes = with_splits(samples, root, groups_in_tables(other_files))
-    return Dataset(name_of(samples), tuple(samples), tuple(problems), (*listing.notes(), *split_notes))
+    ids = {name.casefold() for sample in samples for name in (sample.id, original_id(sample.id))}
+    facts = facts_in(other_files, ids)
+    samples, notes = with_splits(samples, root, facts)
+    for paths in listing.passed_over.values():
+        paths[:] = [path for path in paths if path not in facts.files]
+    if facts.files:
+        notes.append(f"Took patients, lesions or splits from {some_of([path.name for path in facts.files])}")
+    return Dataset(name_of(samples), tuple(samples), tuple(problems), (*listing.notes(), *notes))

@@ -4,19 +4,24 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-_MASK_ENDING = re.compile(r"[_ -](segmentation|mask)$", re.IGNORECASE)
+_MASK_ENDING = re.compile(r"[_ -](segmentation|seg|mask|gt)$", re.IGNORECASE)
 _LESION_ENDING = re.compile(r"[_-]lesion$", re.IGNORECASE)  # PH2's masks end so, but so may a photograph
+_OF_A_SPLIT = r"((train|val|test)[a-z]*[_ -]?)?"
 _MASK_FOLDER = re.compile(
-    r"((train|val|test)\w*_)?(masks?|labels|annotations|segmentations?)|trainy|(is(ic|bi).*)?ground.?truth(_v\d)?|ham10000_segmentations.*"
-    r"|imd\d+_lesion",
+    _OF_A_SPLIT + r"masks?|(train|test)y|(is(ic|bi).*)?ground.?truth(_v\d)?|ham10000_segmentations.*|imd\d+_lesion",
     re.IGNORECASE,
 )
+# People also keep photographs in folders of these names, so a JPEG there is no mask, nor is the folder that they name.
+_MAYBE_MASK_FOLDER = re.compile(
+    _OF_A_SPLIT + r"(gt|labels?(tr|ts)?|annotations?|segmentations?|segmentationclass)", re.IGNORECASE
+)
 _IMAGE_FOLDER = re.compile(
-    r"((train|val|test)\w*_)?images?|trainx|is(ic|bi).*_(data|input|images)|ham10000_images.*|imd\d+_dermoscopic_image",
+    _OF_A_SPLIT + r"(images?(tr|ts)?|imgs?|jpegimages)|(train|test)x"
+    r"|is(ic|bi).*_(data|input|images)|ham10000_images.*|imd\d+_dermoscopic_image",
     re.IGNORECASE,
 )
 _BY_PRODUCT = re.compile(
-    r".*_(superpixels|overlay)|isic_\d+_(attribute_\w+|globules|streaks)|imd\d+_r\d.*", re.IGNORECASE
+    r".*_(superpixels|overlay(\.kept-\d+)?)|isic_\d+_(attribute_\w+|globules|streaks)|imd\d+_r\d.*", re.IGNORECASE
 )
 _ISIC_ID = re.compile(r"ISIC_\d{7}(?!\d)", re.IGNORECASE)
 JPEG_SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif")
@@ -29,13 +34,26 @@ def is_by_product(path: Path) -> bool:
 
 def folder_says(path: Path, root: Path) -> str:
     """What the nearest telling folder between `root` and the file is named for: "mask", "image" or nothing."""
-    folders = [root.absolute().name, *path.relative_to(root).parts[:-1]]
-    for name in reversed(folders):
-        if _MASK_FOLDER.fullmatch(name):
+    below_root = path.relative_to(root).parts[:-1]
+    is_jpeg = path.suffix.lower() in JPEG_SUFFIXES
+    for name in reversed([root.absolute().name, *below_root]):
+        if _MASK_FOLDER.fullmatch(name) or (_MAYBE_MASK_FOLDER.fullmatch(name) and name in below_root and not is_jpeg):
             return "mask"
         if _IMAGE_FOLDER.fullmatch(name):
             return "image"
     return ""
+
+
+def place_in_dataset(path: Path, root: Path) -> tuple[str, ...]:
+    """The folders that an image shares with its mask: ("train",) for train/images/1.jpg and for masks/train/1.png."""
+    kinds = _MASK_FOLDER, _MAYBE_MASK_FOLDER, _IMAGE_FOLDER
+    folders = path.relative_to(root).parts[:-1]
+    return tuple(name for name in folders if not any(kind.fullmatch(name) for kind in kinds))
+
+
+def is_public_id(name: str) -> bool:
+    """Whether a name is of ISIC's or PH2's kind."""
+    return bool(_ISIC_ID.search(name) or re.fullmatch(r"IMD\d{3}", name))
 
 
 def masks_among(pictures: Iterable[Path], root: Path) -> set[Path]:
@@ -63,7 +81,7 @@ def masks_among(pictures: Iterable[Path], root: Path) -> set[Path]:
 
 
 def mask_id(path: Path) -> str:
-    """The name of the image that a mask belongs to: its own, without _segmentation or _mask."""
+    """The name of the image that a mask belongs to: its own, without an ending such as _segmentation or _mask."""
     return _MASK_ENDING.sub("", path.stem)
 
 

@@ -23,13 +23,13 @@ def values_beside(mask: str | Path) -> str:
 
 
 def _stored_pixels(picture: Image.Image, lesion_values: str = "") -> np.ndarray:
-    """One channel, RGB or RGBA. A palette gives its colours, unless class numbers are asked for or it has none."""
+    """One channel, RGB or RGBA. A palette gives its colours, or its class numbers where they are needed."""
     if picture.mode == "P":
-        wants_numbers = bool(lesion_values) and "#" not in lesion_values
-        colours = picture.convert("RGBA")
-        if wants_numbers or len(colours.getcolors() or ()) < len(picture.getcolors() or ()):
-            return np.asarray(picture)
-        return np.asarray(colours)
+        colours = np.asarray(picture.convert("RGBA"))
+        is_grey = not np.ptp(colours[..., :3], axis=2).any()
+        wants_numbers = bool(lesion_values) and "#" not in lesion_values and not is_grey
+        hides_classes = len(picture.convert("RGBA").getcolors() or ()) < len(picture.getcolors() or ())
+        return np.asarray(picture) if wants_numbers or hides_classes else colours
     if picture.has_transparency_data:
         return np.asarray(picture.convert("RGBA"))
     if picture.mode.startswith(("1", "L", "I", "F")):

@@ -15,6 +15,7 @@ _FEW_VALUES = 16  # up to so many values may each be a class; more are a soft ed
 _REGION = np.ones((5, 5), np.uint8)  # a value that fills such a square somewhere is a region, and no mere edge
 _NOISE = 0.04  # how far JPEG moves a flat level, as a share of the contrast
 _FLAT_SHARE = 0.4  # of paint, at least so much is at one level; of a map of chances, less
+_OVERSHOOT = 0.3  # how far a bicubic resize can take a mask beyond its range
 _SAME_PAINT = 48  # colours that differ by less in every channel are one paint
 _NEUTRAL = 24  # a colour whose channels differ by less is black, grey or white
 _SAMPLE_PIXELS = 300_000  # shares are estimated from about so many pixels
@@ -38,6 +39,11 @@ def _packed(colours: np.ndarray) -> np.ndarray:
     """Each RGB colour as the one number 0xRRGGBB."""
     red, green, blue = np.moveaxis(colours.astype(np.int32), -1, 0)
     return red << 16 | green << 8 | blue
+
+
+def _has_few_colours(colours: np.ndarray) -> bool:
+    """Whether colours (H, W, 3) are exact, unlike those of a JPEG or a soft brush."""
+    return len(np.unique(_packed(_sample(colours)))) <= _FEW_VALUES
 
 
 def _ambiguous(pixels: np.ndarray, cause: str) -> AmbiguousMask:
@@ -67,10 +73,11 @@ def _has_further_class(levels: np.ndarray, values: np.ndarray) -> bool:
 
 
 def _is_photograph(shares: np.ndarray) -> bool:
-    """A mask's background lies at zero, and most of its pixels equal their neighbours. Skin has grain."""
+    """A mask's background lies near zero, and most of its pixels equal their neighbours. Skin has grain."""
     background = shares[shares < 0.5]
-    has_background = background.size > 0 and np.median(background) <= _NOISE
-    is_level = shares[:, 1:] == shares[:, :-1]
+    has_background = background.size > 0 and np.median(background) <= 0.15
+    eight_bit = np.rint(shares * 255)
+    is_level = eight_bit[:, 1:] == eight_bit[:, :-1]
     return not has_background or is_level.mean() < 0.5
 
 
@@ -119,11 +126,15 @@ def _of_numbers(values: np.ndarray) -> np.ndarray:
         return _of_levels(values, values)
     if np.isnan(values).any():
         raise AmbiguousMask("some of its pixels are not a number (NaN).")
+    low, high = values.min(), values.max()
     is_whole = np.array_equal(values, np.rint(values.clip(-(2**30), 2**30)))
-    if values.min() < 0 and not (is_whole and values.max() == 1):  # -1 beside 0 and 1 means "ignore"
-        return values > 0
-    if values.max() <= 1 and not is_whole:
+    if not is_whole and low > -_OVERSHOOT and high < 1 + _OVERSHOOT:
         return values > 0.5
+    is_eight_bit = high > 200 and low > -_OVERSHOOT * high
+    if low < 0 and not is_eight_bit and not (is_whole and high == 1):  # -1 beside 0 and 1 means "ignore"
+        return values > 0
+    if is_eight_bit and not is_whole:
+        return values > 127.5 if high < 255 * (1 + _OVERSHOOT) else values > high / 2
     return _of_levels(np.rint(values).astype(np.int32), values)
 
 
@@ -141,8 +152,8 @@ def _background(colours: np.ndarray) -> np.ndarray:
     for candidates in (is_black, is_neutral):
         if candidates.mean() > 0.02:
             return np.median(edge[candidates], axis=0)
-    if np.ptp(_sample(colours), axis=(0, 1)).max() < _NEUTRAL:  # all one paint: a lesion that fills the frame
-        return np.zeros(3)
+    if np.ptp(_sample(colours), axis=(0, 1)).max() < _NEUTRAL:
+        raise _ambiguous(colours, "it is all one colour, which may be skin or lesion")
 
     usual = np.median(edge, axis=0)
     if (np.abs(edge - usual).max(axis=1) < _SAME_PAINT).mean() < 0.9:
@@ -155,7 +166,7 @@ def _require_one_paint(colours: np.ndarray, lesion: np.ndarray) -> None:
     if not lesion.any():
         return
     paint = np.median(colours[lesion], axis=0)
-    is_other = lesion & (_distance(colours, paint) > 2 * _SAME_PAINT)
+    is_other = lesion & (_distance(colours, paint) > (_NEUTRAL if _has_few_colours(colours) else 2 * _SAME_PAINT))
     if is_other.any():
         other_paint = np.median(colours[is_other], axis=0)
         if _fills_a_region(is_other & (_distance(colours, other_paint) < _NEUTRAL)):
@@ -178,9 +189,16 @@ def _of_colours(colours: np.ndarray) -> np.ndarray:
 def _of_layer(rgba: np.ndarray) -> np.ndarray:
     """RGBA (H, W, 4). What is painted on a transparent layer is lesion, unless that is itself a whole mask."""
     colours, alpha = np.ascontiguousarray(rgba[..., :3]), rgba[..., 3]
+    if alpha.max() == 0 and np.ptp(colours, axis=(0, 1)).max() == 0:  # a layer with nothing on it
+        return alpha > 0
     if alpha.min() == alpha.max():
         return _of_colours(colours)
     is_visible = alpha > 0
+    left, top, width, height = cv2.boundingRect(is_visible.view(np.uint8))
+    window = np.s_[top : top + height, left : left + width]
+    if is_visible[window].all() and np.ptp(colours[window], axis=(0, 1)).max() > _NEUTRAL:  # a transparent margin
+        margins = [(top, alpha.shape[0] - top - height), (left, alpha.shape[1] - left - width)]
+        return np.pad(_of_colours(np.ascontiguousarray(colours[window])), margins, mode="edge")
     brightest = np.maximum.reduce(cv2.split(colours))
     if _fills_a_region(is_visible & (brightest == 0)) and _fills_a_region(is_visible & (brightest > _NEUTRAL)):
         return _of_colours(colours * is_visible[..., None])
@@ -194,6 +212,7 @@ def _of_layer(rgba: np.ndarray) -> np.ndarray:
 
 def _chosen(pixels: np.ndarray, lesion_values: str) -> np.ndarray:
     """The pixels that have one of the values that the user names."""
+    is_visible = pixels[..., 3] > 0 if pixels.shape[2:] == (4,) and pixels[..., 3].any() else True
     if pixels.ndim == 3:
         pixels = pixels[..., :3]
     lesion = np.zeros(pixels.shape[:2], bool)
@@ -204,12 +223,13 @@ def _chosen(pixels: np.ndarray, lesion_values: str) -> np.ndarray:
             lesion |= (levels >= int(numbers[1])) & (levels <= int(numbers[2] or numbers[1]))
         elif re.fullmatch(r"#[0-9a-fA-F]{6}", word):
             colours = pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)
-            lesion |= _packed(colours) == int(word[1:], 16)
+            distance = _distance(colours.astype(np.uint8), np.array(list(bytes.fromhex(word[1:]))))
+            lesion |= distance <= (0 if _has_few_colours(colours) else 2 * _SAME_PAINT)
         else:
             raise UsageError(
                 f"The lesion's values are {lesion_values!r}; expected the like of 1,2 or 128-255 or #ff0000."
             )
-    return lesion
+    return lesion & is_visible
 
 
 def lesion_pixels(pixels: np.ndarray, lesion_values: str = "") -> np.ndarray:

@@ -1,7 +1,6 @@
 """`skinrepro evaluate --report`: several methods side by side, with the kit's own, on the same images."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 import matplotlib
@@ -11,7 +10,6 @@ from matplotlib.figure import Figure
 from scipy.stats import wilcoxon
 
 from skinrepro.batch.evaluating import SCORES, Evaluation, recorded_scores, scores_of
-from skinrepro.data.layouts import paired_files
 from skinrepro.data.manifests import official_images
 from skinrepro.experiments.scoring import rows_of
 from skinrepro.imaging import drawing
@@ -40,37 +38,29 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     return corrected
 
 
-def _photographs(truth: Path) -> dict[Path, Path]:
-    """The photograph of each true mask, if the truth is a dataset's folder."""
-    with suppress(InputError):
-        samples, _, _ = paired_files(truth)
-        return {sample.mask: sample.image for sample in samples}
-    return {}
-
-
-def _kit_rows(method: str, first: Evaluation, photographs: dict[Path, Path]) -> pd.DataFrame:
+def _kit_rows(method: str, first: Evaluation) -> pd.DataFrame:
     """The scores of one of the kit's methods, unless it learnt from some of these images."""
     find, origin = segmenter(method), origin_of(method)
     ids = list(first.files)
-    if any(origin.has_seen(image_id) or first.files[image_id][1] not in photographs for image_id in ids):
+    if any(origin.has_seen(image_id) or not first.files[image_id].photograph for image_id in ids):
         return pd.DataFrame()
 
     def row_of(image_id: str) -> list[dict]:
         truth = first.truth(image_id)
-        mask = mask_by(find, photographs[first.files[image_id][1]])
+        mask = mask_by(find, str(first.files[image_id].photograph))
         return [{"method": f"{method} (kit)", "image_id": image_id, **scores_of(mask, truth)}]
 
     return rows_of(row_of, ids, method)
 
 
-def _all_rows(evaluations: Mapping[str, Evaluation], photographs: dict[Path, Path]) -> pd.DataFrame:
+def _all_rows(evaluations: Mapping[str, Evaluation]) -> pd.DataFrame:
     """Every method's rows, on the images that all the given ones were scored on and none was trained on."""
     parts = [one.rows[~one.rows["seen_in_training"]].assign(method=name) for name, one in evaluations.items()]
     ids = set.intersection(*(set(part["image_id"]) for part in parts))
     if not ids:
         raise InputError("No image was scored for every method without being among its training images.")
     first = next(iter(evaluations.values())).only(ids)
-    run_here = {method: _kit_rows(method, first, photographs) for method in KIT_METHODS}
+    run_here = {method: _kit_rows(method, first) for method in KIT_METHODS}
     parts += [rows for rows in run_here.values() if len(rows)]
     for method, rows in recorded_scores().groupby("method", sort=False):
         if ids <= set(rows["image_id"]) and not len(run_here.get(str(method), ())):
@@ -117,45 +107,42 @@ def _breakdown(rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def _case(evaluation: Evaluation, image_id: str, photographs: dict[Path, Path]) -> np.ndarray:
+def _case(evaluation: Evaluation, image_id: str) -> np.ndarray:
     """Both borders, on the photograph if there is one."""
     truth = evaluation.truth(image_id)
     size = with_long_side(size_of(truth), _SIDE)
-    photograph = photographs.get(evaluation.files[image_id][1])
+    photograph = evaluation.files[image_id].photograph
     ground = read_reduced(photograph, _SIDE)[0] if photograph else np.full((2, 2, 3), 235, np.uint8)
     picture = drawing.contour(resize(ground, size), resize(truth, size), _TRUE_COLOUR)
     return drawing.contour(picture, resize(evaluation.prediction(image_id), size), _FOUND_COLOUR)
 
 
-def _contours(evaluations: Mapping[str, Evaluation], rows: pd.DataFrame, photographs: dict[Path, Path]) -> Figure:
+def _contours(evaluations: Mapping[str, Evaluation], rows: pd.DataFrame) -> Figure:
     pictures = []
     for name, evaluation in evaluations.items():
         ranked = rows[rows["method"] == name].sort_values("JI")
         for word, place in (("best", -1), ("median", len(ranked) // 2), ("worst", 0)):
             case = ranked.iloc[place]
             title = f"{name}, {word}: JI {case['JI']:.2f}\n{case['image_id']}"
-            pictures.append((title, _case(evaluation, case["image_id"], photographs)))
+            pictures.append((title, _case(evaluation, case["image_id"])))
     figure = picture_grid(pictures, 3)
     figure.supxlabel("The true border is blue, and the method's orange.", fontsize=9)
     return figure
 
 
-def write_evaluation(
-    evaluations: Mapping[str, Evaluation], truth: str | Path, out: str | Path
-) -> dict[str, pd.DataFrame]:
+def write_evaluation(evaluations: Mapping[str, Evaluation], out: str | Path) -> dict[str, pd.DataFrame]:
     """Write tables as CSV, Markdown and LaTeX, every image's scores, and a figure of the best and worst cases.
 
     Args:
         evaluations: What `evaluate` gave for each method, by its name. The first is compared with all the others.
-        truth: The folder that they were scored against. If it holds the photographs too, the kit segments them.
+            If the truth's folder holds the photographs too, the kit segments them as well.
         out: The folder to write into.
 
     Returns:
         The tables "means", "differences" and "breakdown".
     """
     out = at_home(out)
-    photographs = _photographs(at_home(truth))
-    rows = _all_rows(evaluations, photographs)
+    rows = _all_rows(evaluations)
     tables = {"means": _means(rows), "differences": _differences(rows), "breakdown": _breakdown(rows)}
     caption = f"Means over the same {rows['image_id'].nunique()} images, with bootstrap intervals where given"
 
@@ -166,7 +153,7 @@ def write_evaluation(
         output.write(out / f"{name}.md", f"{markdown(table)}\n\n{caption}\n")
         output.write(out / f"{name}.tex", as_latex(table, caption))
     with matplotlib.rc_context(STYLE):
-        figure = _contours(evaluations, rows, photographs)
+        figure = _contours(evaluations, rows)
         for kind in ("png", "pdf"):
             output.write(out / f"contours.{kind}", rendered(figure, kind))
     return tables

@@ -3,7 +3,7 @@
 import csv
 import io
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import charset_normalizer
 import numpy as np
@@ -49,21 +49,33 @@ def read_csv(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, dtype={"image_id": str, "lesion_id": str}, keep_default_na=False, na_values=[""])
 
 
+class Dialect(NamedTuple):
+    """How a table was saved."""
+
+    separator: str = ","
+    encoding: str = "utf_8"
+
+
+def _decoded(path: Path) -> tuple[str, str]:
+    match = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1).best()
+    if match is None:
+        raise InputError(f"{path} is no text file in UTF-8, UTF-16 or Windows' Western encoding. Save it as CSV UTF-8.")
+    return str(match), "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
+
+
 def read_text(path: Path) -> str:
     """A text file in any of the encodings that spreadsheets save."""
-    text = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1).best()
-    if text is None:
-        raise InputError(f"{path} is no text file. Save the sheet as CSV.")
-    return str(text)
+    text, _ = _decoded(path)
+    return text
 
 
-def read_cells(path: Path) -> tuple[list[list[str]], str]:
-    """The rows of a table that a spreadsheet may have saved, with every cell as it was typed; and its separator."""
-    text = read_text(path)
+def read_cells(path: Path) -> tuple[list[list[str]], Dialect]:
+    """The rows of a table that a spreadsheet may have saved, with every cell as it was typed; and how it was saved."""
+    text, encoding = _decoded(path)
     headings = text.partition("\n")[0]
     separator = max(_SEPARATORS, key=headings.count)
     try:
         rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True))
     except csv.Error as error:
         raise InputError(f"{path} cannot be read as a table ({error}). Check its quotation marks.") from None
-    return rows, separator
+    return rows, Dialect(separator, encoding)

@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 from skinrepro.batch.evaluating import evaluate
 from skinrepro.imaging.encoding import write_image
@@ -77,3 +78,18 @@ def test_a_users_own_table_is_not_lost_to_the_scores(cli, drawn, tmp_path):
     (tmp_path / "scores.csv").write_text("mine")
     cli("evaluate", tmp_path / "a.png", tmp_path / "a.png", "--out", tmp_path / "scores.csv")
     assert (tmp_path / "scores.kept-1.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("orientation", "turns"), [(3, 2), (6, 1)])
+def test_a_truth_drawn_on_a_turned_photographs_stored_pixels(cli, drawn, tmp_path, orientation, turns):
+    exif = Image.Exif()
+    exif[274] = orientation
+    write_image(tmp_path / "data" / "a_mask.png", np.rot90(drawn.mask[60:, 100:], turns))
+    Image.fromarray(np.rot90(drawn.image[60:, 100:], turns)).save(tmp_path / "data" / "a.jpg", exif=exif)
+    cli("segment", tmp_path / "data", "--out", tmp_path / "out", "--method", "otsu")
+    assert evaluate(tmp_path / "out", tmp_path / "data").rows["JI"][0] > 0.9
+
+
+def test_another_programs_masks_of_training_images_get_a_caution(drawn, tmp_path):
+    write_image(tmp_path / "ISIC_0000003.png", drawn.mask)
+    assert "no test score" in evaluate(tmp_path, tmp_path).notes[0]

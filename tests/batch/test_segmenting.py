@@ -76,8 +76,8 @@ def test_a_wrong_call_exits_with_2(cli, photo, tmp_path, wrong):
     assert not (tmp_path / "out").exists()
 
 
-def cells(out, name="measurements.csv", **dialect):
-    with (out / name).open(encoding="utf-8", newline="") as file:
+def cells(out, name="measurements.csv", encoding="utf-8", **dialect):
+    with (out / name).open(encoding=encoding, newline="") as file:
         return list(csv.DictReader(file, **dialect))
 
 
@@ -94,14 +94,18 @@ def many(folder, drawn, count, first=0):
     return folder
 
 
-@pytest.mark.parametrize(("encoding", "delimiter"), [("utf-8", ","), ("utf-8-sig", ";"), ("cp1252", ";")])
+@pytest.mark.parametrize(
+    ("encoding", "delimiter"), [("utf-8", ","), ("utf-8-sig", ";"), ("cp1252", ";"), ("cp1250", ",")]
+)
 def test_a_users_columns_stay_as_typed(photo, drawn, tmp_path, encoding, delimiter):
     write_image(photo.with_name("other.png"), drawn.image[::-1])
     out = tmp_path / "out"
     segment_files(photo.parent, out, "otsu")
     save_cells(out, [row | {"patient": "00123", "seen by": "Zoë"} for row in cells(out)], encoding, delimiter=delimiter)
     segment_files(photo, out, "threshold")
-    rows = [(row["method"], row["patient"], row["seen by"]) for row in cells(out, delimiter=delimiter)]
+    rows = [
+        (row["method"], row["patient"], row["seen by"]) for row in cells(out, encoding=encoding, delimiter=delimiter)
+    ]
     assert rows == [("threshold", "00123", "Zoë"), ("otsu", "00123", "Zoë")]
     assert not list(out.rglob("*.kept-*"))
 
@@ -222,3 +226,19 @@ def test_a_runs_fine_tuned_model_is_preferred_and_the_weights_are_named(cli, pho
     cli("segment", photo, "--out", tmp_path / "out", "--weights", run)
     (row,) = cells(tmp_path / "out")
     assert row["weights"].endswith("fine-tuned-fold0.safetensors") and row["trained_on"] == "ISIC 2017"
+
+
+@pytest.mark.parametrize("is_a_copy", [False, True])
+def test_a_users_note_never_passes_to_another_photograph_of_the_same_name(drawn, tmp_path, is_a_copy):
+    out = tmp_path / "out"
+    segment_files(many(tmp_path / "p1", drawn, 1), out, "otsu")
+    save_cells(out, [row | {"dx": "melanoma"} for row in cells(out)])
+    if not is_a_copy:
+        (out / "000_segmentation.png").unlink()
+    segment_files(many(tmp_path / "p2", drawn, 1, first=0 if is_a_copy else 9), out, "otsu")
+    assert [(row["image"][-10:], row["dx"]) for row in cells(out)] == [("p1/000.jpg", "melanoma"), ("p2/000.jpg", "")]
+
+
+def test_a_very_long_name_and_a_folder_called_segmentation(drawn, tmp_path):
+    write_image(tmp_path / "segmentation" / f"{'x' * 245}.png", drawn.image)
+    assert list(segment_files(tmp_path / "segmentation", tmp_path / "out", "otsu")["status"]) == ["ok"]

@@ -43,6 +43,7 @@ def test_an_extra_pair_beside_the_official_folders(tmp_path):
         ("{}/images", "{}/masks", ("train", "valid", "test")),
         ("{}/images", "{}/masks", ("Training", "val", "Testing")),
         ("images/{}", "masks/{}", ("train", "validation", "test")),
+        ("{}Imgs", "{}Masks", ("Train", "Val", "Test")),
         ("{}_images", "{}_masks", ("train", "val", "test")),
         ("ISIC2018_Task1-2_{}_Input", "ISIC2018_Task1_{}_GroundTruth", ("Training", "Validation", "Test")),
         ("ISBI2016_ISIC_Part1_{}_Data", "ISBI2016_ISIC_Part1_{}_GroundTruth", ("Training", "Validation", "Test")),
@@ -79,7 +80,9 @@ def test_no_image_changes_split_or_fold_when_others_are_added(tmp_path):
         ("p12_back_2024-03-01", "P12 arm", "patient012-leg"),
         ("back_20240301", "back_2025-01-02", "2023-05-06_back", "back_visit3", "back copy"),
         ("General60_Lesion8_visit1", "General60_Lesion9_visit2"),
-        ("lesion7_a", "lesion7_b"),
+        ("lesion7_a", "lesion7-1"),
+        ("sub-07_ses-1", "participant7_2"),
+        ("back7_01_03_2024", "back7_02_04_2025"),
         ("mole_jpg.rf.0af3", "mole_jpg.rf.77c1"),
         ("patient3/a", "patient3/b"),
     ],
@@ -90,6 +93,7 @@ def test_names_that_say_one_patient_or_lesion(names):
 
 def test_names_that_say_nothing_of_the_kind():
     names = ["IMG_20240301_101112", "IMG_20240301_101113", "mole (1)", "mole (2)", "1", "2", "p1", "p12", "v1", "v2"]
+    names += ["melanoma_2024-03-01_101112", "melanoma_2024-03-01_101113", "lesion_2024-03-01", "lesion_2024-04-01"]
     names += ["2024-03-01", "2024-03-02", "lesion1", "lesion12", "ISIC_0030001", "ISIC_0030002"]
     assert len({group_by_name(Path(f"images/{name}.jpg")) for name in names}) == len(names)
 
@@ -120,3 +124,39 @@ def test_a_patient_in_two_named_splits_is_pointed_out(tmp_path):
     make(tmp_path / "train", ["p1_a"])
     make(tmp_path / "test", ["p1_b"])
     assert "patient 1" in open_dataset(tmp_path).notes[-1]
+
+
+@pytest.mark.parametrize("headings", ["ImageID,PatientID,x", "path,patient,name", "image,lesion,split"])
+def test_the_images_column_is_found_by_what_it_holds(tmp_path, headings):
+    make(tmp_path, [f"x{number}" for number in range(40)])
+    rows = [f"images/x{number}.jpg,{number // 4}," for number in range(40)]
+    (tmp_path / "list.csv").write_text("\n".join([headings, *rows]))
+    found = splits(tmp_path)
+    assert all(found[f"x{number}"] == found[f"x{number // 4 * 4}"] for number in range(40))
+    assert open_dataset(tmp_path).notes == ("Took patients, lesions or splits from list.csv",)
+
+
+def test_a_diagnosis_is_no_lesions_id(tmp_path):
+    make(tmp_path, [f"x{number}" for number in range(40)])
+    before = splits(tmp_path)
+    (tmp_path / "list.csv").write_text("\n".join(["image,lesion", *(f"{name},melanoma" for name in before)]))
+    assert splits(tmp_path) == before
+
+
+def test_tables_and_lists_give_splits(tmp_path):
+    make(tmp_path, "abcd")
+    (tmp_path / "list.csv").write_text("image,Split\na,Test\nb,val\n")
+    (tmp_path / "test.txt").write_text("c.jpg\r\nd\n")
+    assert splits(tmp_path) == {"a": "test", "b": "validation", "c": "test", "d": "test"}
+
+
+def test_a_wrapping_folders_name_does_not_undo_the_official_splits(tmp_path):
+    make(tmp_path / "isic_training_copy", OFFICIAL)
+    assert splits(tmp_path) == OFFICIAL
+
+
+def test_each_split_may_number_its_images_from_one(tmp_path):
+    for split in ("train", "test"):
+        make(tmp_path / split, ["1"])
+    assert splits(tmp_path) == {"train-1": "train", "test-1": "test"}
+    assert all(sample.split in sample.mask.parts for sample in open_dataset(tmp_path).samples)

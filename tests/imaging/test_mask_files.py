@@ -56,6 +56,7 @@ PLAIN = {
     "logits.tif": (30 - DISTANCE - 0.01).astype(np.float32),
     "signs.tif": np.where(DISC, 1, -1).astype(np.float32),
     "chances.tif": np.where(DISC, 0.7, 0.4).astype(np.float32),
+    "chances with a rounding error.tif": np.where(FRAME, -1e-7, np.where(DISC, 0.9, 0.1)).astype(np.float32),
     "floats to 255.tif": DISC * np.float32(255),
 }
 BLURRED = {
@@ -65,6 +66,11 @@ BLURRED = {
     "green on white.jpg": painted([0, 160, 0], [255, 255, 255]),
     "soft edge.png": (255 * SOFT).astype(np.uint8),
     "five levels.png": (np.round(4 * SOFT) * 63.75).astype(np.uint8),
+    "resized floats.tif": cv2.resize(
+        cv2.resize(DISC * np.float32(1), None, fx=0.7, fy=0.7), (160, 120), interpolation=2
+    ),
+    "16-bit chances.png": (65535 / (1 + np.exp((DISTANCE - 30) / 5))).astype(np.uint16),
+    "timid chances.png": (25 + 205 * SOFT).astype(np.uint8),
     "soft brush.png": np.dstack([0 * SOFT] * 3 + [255 * SOFT]).astype(np.uint8),
     "chances to 255.png": (250 / (1 + np.exp((DISTANCE - 30) / 5))).astype(np.uint8),
 }
@@ -76,6 +82,7 @@ AMBIGUOUS = {
     "two light greys.jpg": (DISC * np.uint8(160) + CORE * np.uint8(95), "80-255"),
     "two greys.jpg": (DISC * np.uint8(127) + CORE * np.uint8(128), "64-255"),
     "two colours.png": (painted([0, 128, 0], painted([128, 0, 0], [0, 0, 0]), CORE), "#800000 #008000"),
+    "two reds.png": (painted([250, 125, 83], painted([250, 50, 83], [0, 0, 0]), CORE), "#fa3253 #fa7d53"),
     "two layers.png": (painted([0, 255, 0, 255], painted([255, 0, 0, 255], [0] * 4), CORE), "#ff0000 #00ff00"),
     "two palette classes.png": (with_palette(DISC + 1 * CORE, [0, 0, 0, 128, 0, 0, 0, 128, 0]), "1,2"),
 }
@@ -110,7 +117,7 @@ def test_an_inverted_mask_is_named(tmp_path, lesion):
     assert np.array_equal(read_mask(path, may_be_inverted=True), ~lesion)
 
 
-@pytest.mark.parametrize("radius", [70, 85, 100, 300])
+@pytest.mark.parametrize("radius", [70, 85, 100])
 @pytest.mark.parametrize("paint", [[255, 255, 255], [255, 0, 0]])
 def test_a_lesion_that_fills_the_frame_is_not_inverted(tmp_path, radius, paint):
     path = saved(painted(paint, [0, 0, 0], radius > DISTANCE), tmp_path / "m.png")
@@ -131,3 +138,23 @@ def test_low_chances_are_no_lesion(tmp_path):
 def test_values_that_are_no_values(tmp_path):
     with pytest.raises(UsageError, match="128-255"):
         read_mask(saved(DISC, tmp_path / "m.png"), lesion_values="red")
+
+
+@pytest.mark.parametrize("name", ["m.gif", "margin.png"])
+def test_the_advice_on_an_inverted_mask_works_in_any_form(tmp_path, name):
+    layer = painted([0, 0, 0, 255], painted([0] * 4, [255] * 4, FRAME))
+    path = saved(layer if "margin" in name else ~DISC * np.uint8(255), tmp_path / name)
+    with pytest.raises(InputError, match="looks inverted"):
+        read_mask(path)
+    assert np.array_equal(read_mask(path, lesion_values="0-127"), DISC)
+
+
+def test_a_chosen_colour_is_found_in_a_jpeg(tmp_path):
+    path = saved(painted([255, 0, 0], [0, 0, 0]), tmp_path / "m.jpg")
+    assert score(read_mask(path, lesion_values="#ff0000"), DISC)["JI"] > 0.93
+
+
+def test_a_blank_mask_is_never_all_lesion():
+    assert not as_mask(np.full((20, 20, 4), [255, 255, 255, 0], np.uint8)).any()
+    with pytest.raises(InputError, match="all one colour"):
+        as_mask(np.full((20, 20, 3), [68, 1, 84], np.uint8))
