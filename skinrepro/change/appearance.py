@@ -38,7 +38,7 @@ FLOOR = 4.0
 PER_GRAIN = 9.0  # times the median of this pair's fine-grained differences;
 PER_SLOPE = 6.5  # times the slope of lightness that both visits show, which a slip of the alignment exposes;
 PER_UNREST = 3.0  # times what `clutter` calls unrest;
-OVEREXPOSED, OVEREXPOSED_PX = 12.0, 4  # a channel at its ceiling, which also misleads the fit nearby;
+OVEREXPOSED, OVEREXPOSED_PX = 22.0, 4  # a channel at its ceiling, which also misleads the fit nearby;
 AT_EDGE, EDGE_REACH_PX = 38.0, 6.0  # the lens's own shadow, which fades with the distance from the edge of the view;
 FAR_SKIN, FAR_DISTANCE = 12.0, 0.3  # and the blotchiness of skin, in full from this distance on.
 

@@ -7,7 +7,7 @@ import numpy as np
 from skinrepro.change.appearance import Appearance, appearance_of
 from skinrepro.change.border import Border
 from skinrepro.change.frame import SharedFrame
-from skinrepro.change.presence import Spot, contrast_kept, other_spots
+from skinrepro.change.presence import Spot, contrasts_kept, other_spots
 from skinrepro.change.regions import Region, regions_of
 from skinrepro.change.registration import Fit
 from skinrepro.change.visit import Visit
@@ -87,7 +87,7 @@ def gather(before: Visit, after: Visit, fit: Fit, before_to_after: np.ndarray) -
     """
     frame = SharedFrame.of(before, after, before_to_after)
     drawn = before.own_mask, after.own_mask
-    kept = contrast_kept(frame, 0), contrast_kept(frame, 1)
+    kept = contrasts_kept(frame)
     for visit in (0, 1):
         overlooked = not drawn[visit] and not frame.lesions[visit].any() and kept[1 - visit] > PRESENT_CONTRAST
         if overlooked:  # the other visit's outline says where to look

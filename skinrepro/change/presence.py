@@ -3,6 +3,8 @@
 The model outlines something in almost any picture, even in bare skin. So presence is judged from the pictures.
 """
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -28,32 +30,45 @@ SPOT_GONE = 0.25  # a spot with less than this share of its contrast in the othe
 LESION_WIDTH = 0.3  # a spot so wide is a second lesion
 
 
-def contrast_kept(frame: SharedFrame, visit: int) -> float:
-    """How much of the contrast of one visit's lesion the other visit shows in the same place.
-
-    Returns:
-        1 if the lesion stands out from the skin equally in both, and 0 if the other visit shows plain skin.
-        NaN if the lesion is too faint, paler than the skin like a scar, or too little skin is in view.
-    """
-    lesion = frame.lesions[visit, ::2, ::2]
-    view = frame.in_view[::2, ::2]
-    if not (lesion & view).any():
-        return float("nan")
-    distance = beyond_border(lesion | frame.lesions[1 - visit, ::2, ::2]) / diameter(lesion)  # the other may be larger
+def _kept(own: np.ndarray, other: np.ndarray, lesion: np.ndarray, avoided: np.ndarray, view: np.ndarray) -> float:
+    """The other picture's share of a lesion's contrast, against the skin around `avoided`. Both are in CIELAB."""
+    lesion = lesion & view
+    if not lesion.any():
+        return math.nan
+    distance = beyond_border(avoided) / diameter(lesion)
     ring = view & (distance > SKIN_FROM) & (distance < SKIN_TO)
     if not ring.any():
-        return float("nan")
+        return math.nan
 
-    own, other = (to_lab(frame.images[number, ::2, ::2], 1.5) for number in (visit, 1 - visit))
-    own -= np.median(own[ring], axis=0)
-    other -= np.median(other[ring], axis=0)
-    strength = np.linalg.norm(own, axis=2)
-    strongest = lesion & view & (strength >= np.median(strength[lesion & view]))  # outlines take in some skin
-    own_contrast = np.median(own[strongest], axis=0)
-    other_contrast = np.median(other[strongest], axis=0)
+    own_colours = own[lesion] - np.median(own[ring], axis=0)
+    other_colours = other[lesion] - np.median(other[ring], axis=0)
+    strength = np.linalg.norm(own_colours, axis=1)
+    strongest = strength >= np.median(strength)  # outlines take in some skin
+    own_contrast = np.median(own_colours[strongest], axis=0)
+    other_contrast = np.median(other_colours[strongest], axis=0)
     if np.linalg.norm(own_contrast) < VISIBLE_CONTRAST or own_contrast[0] > 0:
-        return float("nan")
+        return math.nan
     return float(other_contrast @ own_contrast / (own_contrast @ own_contrast))
+
+
+def contrasts_kept(frame: SharedFrame) -> tuple[float, float]:
+    """For each visit's lesion, how much of its contrast the other visit shows in the same place.
+
+    Returns:
+        For each, 1 if the lesion stands out from the skin equally in both visits, and 0 if the other shows plain
+        skin. NaN if the lesion is too faint, or paler than the skin like a scar, or if no skin is in view.
+    """
+    first, second = (to_lab(image[::2, ::2], 1.5) for image in frame.images)
+    lesions = frame.lesions[:, ::2, ::2]
+    view = frame.in_view[::2, ::2]
+
+    def against_skin_around(avoided: Sequence[np.ndarray]) -> tuple[float, float]:
+        return _kept(first, second, lesions[0], avoided[0], view), _kept(second, first, lesions[1], avoided[1], view)
+
+    # A lesion that grew covers the skin around its old self. But an outline in bare skin must not push the ring away.
+    either = lesions[0] | lesions[1]
+    kept = against_skin_around([either, either])
+    return against_skin_around(list(lesions)) if np.isnan(kept).any() else kept
 
 
 @dataclass(frozen=True)

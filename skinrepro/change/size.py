@@ -169,7 +169,8 @@ def _map_contradicts(evidence: Evidence, masks: np.ndarray, change: float, doubt
         return False
     if abs(change) <= doubt:
         return abs(evidence.appearance.rim_level) > RIM_HINT
-    if evidence.kept[0 if change > 0 else 1] < FADED_CONTRAST:
+    smaller_lesion_kept = evidence.kept[0 if change > 0 else 1]
+    if math.isnan(smaller_lesion_kept) or smaller_lesion_kept < FADED_CONTRAST:
         return True
 
     along, against = (gained, lost) if change > 0 else (lost, gained)
