@@ -51,7 +51,7 @@ def compared(grown, monkeypatch):
 @pytest.fixture
 def rows(here):
     def read(name="changes.csv", separator=","):
-        with (here / "out" / name).open(encoding="utf-8", newline="") as file:
+        with (here / "out" / name).open(encoding="utf-8-sig", newline="") as file:
             return list(csv.DictReader(file, delimiter=separator))
 
     return read
