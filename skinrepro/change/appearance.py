@@ -67,6 +67,7 @@ class Appearance:
         pigmented: Where the mean of the two visits is darker than the skin.
         contrast: The colour distance between the lesion and the skin around it, in CIELAB units.
         rim_level: The strongest level that the map has all round the border.
+        shadow_nearby: Whether a patch near the lesion was left out as a shadow, but would have counted as change.
         assessed_share: Of the lesion's part in view.
         detection_limit: The typical difference inside the lesion, in CIELAB units, that would just count.
     """
@@ -77,6 +78,7 @@ class Appearance:
     pigmented: np.ndarray
     contrast: float
     rim_level: float
+    shadow_nearby: bool
     assessed_share: float
     detection_limit: float
 
@@ -213,8 +215,9 @@ def appearance_of(frame: SharedFrame, fit: Fit, only_in: int | None = None) -> A
         lightness_change += fine[..., 0] / len(differences)
         limits.append(_median(limit, view & core, otherwise=np.inf))
 
-    assessed = view & (cv2.GaussianBlur(clear, (0, 0), 2) > CLEAR_SHARE)
-    assessed &= ~_shadows(change_map, view, near_lesion=grow(either, 2))
+    shadows = _shadows(change_map, view, near_lesion=grow(either, 2))
+    assessed = view & ~shadows & (cv2.GaussianBlur(clear, (0, 0), 2) > CLEAR_SHARE)
+    shadow_nearby = (shadows & (np.abs(change_map) > 1) & (rings.distance < FAR_DISTANCE)).any()
     contrast = _contrast(pictures.labs, view & core, view & ~either & (rings.distance < FAR_DISTANCE))
     all_round = rings.all_round(change_map, assessed)
     rim = all_round / (ALL_ROUND_LEVEL + ALL_ROUND_PER_CONTRAST * contrast)
@@ -228,6 +231,7 @@ def appearance_of(frame: SharedFrame, fit: Fit, only_in: int | None = None) -> A
         pigmented=resize(_pigmented(pictures.labs, plain_skin), full_size),
         contrast=contrast,
         rim_level=float(rim.flat[np.abs(rim).argmax()]),
+        shadow_nearby=bool(shadow_nearby),
         assessed_share=float(assessed[either & view].mean()),
         detection_limit=min(limits),
     )

@@ -128,9 +128,8 @@ def compare_visits(
 
     first_to_second = fit.before_to_after
     if before_mm and after_mm and not found.skin:  # a fit to the lesion itself may have taken growth for zoom
-        first_to_second = _at_zoom(
-            first_to_second, first.centre, after_mm / before_mm if swapped else before_mm / after_mm
-        )
+        given_zoom = after_mm / before_mm if swapped else before_mm / after_mm
+        first_to_second = _at_zoom(first_to_second, first.centre, given_zoom)
     evidence = gather(first, second, fit, first_to_second)
     before_to_after = first_to_second
     if swapped:
@@ -139,13 +138,12 @@ def compare_visits(
 
     fitted_zoom = zoom_at(before_to_after, before.centre)
     scale_from, zoom = _zoom_of(fit, bool(found.skin), fitted_zoom, before_mm, after_mm)
+    at_full_size = resizing(after.size, after.full_size) @ before_to_after @ resizing(before.full_size, before.size)
     result = Comparison(
         registered=True,
         scale_from=scale_from,
         matched_patches=fit.confirmed,
-        before_to_after=resizing(after.size, after.full_size)
-        @ before_to_after
-        @ resizing(before.full_size, before.size),
+        before_to_after=at_full_size,
         visits=(before, after),
     )
     if zoom and abs(zoom.correction) > SCALE_CONFLICT:

@@ -22,7 +22,6 @@ MENTION_SHARE = 0.3  # a region that is weaker than this share of the strongest 
 # What "no change seen" needs.
 HIDDEN_GROWTH = 0.08  # the size's interval must rule out this much
 BORDER_SEEN = 0.8
-OUTLINE_OVERLAP = 0.65  # the Jaccard of the two outlines: below it, one of them has missed the lesion
 ASSESSED_SHARE = 0.8
 DETECTION_LIMIT = 25.0  # in CIELAB units: beyond it, a plain blotch could pass unseen
 BORDERLINE = 0.85  # the map must stay below this level
@@ -113,9 +112,8 @@ def _obstacle(evidence: Evidence, size: SizeChange) -> str:
         return "the whole lesion's contrast differs, which a change or the cameras could cause"
     if abs(size.change) > size.doubt:
         return "the size differs slightly, by too little to tell growth from the cameras"
-    first, second = evidence.frame.lesions & evidence.frame.in_view
-    if (first & second).sum() < OUTLINE_OVERLAP * (first | second).sum():
-        return "the lesion was outlined too differently in the two pictures; give masks of your own"
+    if appearance.shadow_nearby:
+        return "a patch at the edge of the view, near the lesion, could be a shadow or a spot"
     if size.seen < BORDER_SEEN:
         return "too much of the border is out of view to rule out growth"
     if abs(size.change) + size.doubt > HIDDEN_GROWTH:

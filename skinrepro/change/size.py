@@ -13,6 +13,7 @@ import numpy as np
 from skinrepro.change.border import Border
 from skinrepro.change.evidence import Evidence
 from skinrepro.change.frame import SharedFrame
+from skinrepro.change.regions import Place
 from skinrepro.imaging.geometry import diameter, zoom_at
 from skinrepro.imaging.measurements import SHAPE, lab_colours, longest_diameter, shape_and_colour
 
@@ -27,6 +28,7 @@ MAP_SHARE = 0.4  # a size must account for this share of the pigment that the ma
 MAP_SUPPORT = 0.4  # a change that the masks decided needs this mean level of the map between the two borders
 RIM_HINT = 0.65  # a rim of this level on the map is no finding, but no size may deny it
 FADED_CONTRAST = 0.5  # a lesion that keeps less of its contrast may be a scar, whose outline is no growth
+OUTLINE_OVERLAP = 0.65  # a Jaccard: if the outlines of an unmoved border overlap less, one has missed the lesion
 STYLE_GAP = (-0.3, 0.1)  # how much larger than the model's loose outline a drawn one may be, for its style alone
 
 APART = "the lesions found in the two pictures do not overlap; give masks of your own"
@@ -151,31 +153,42 @@ def _out_of_view(border: Border) -> str:
     return CUT if came_in.mean() > LEAVING_SHARE else ""
 
 
-def _map_contradicts(evidence: Evidence, masks: np.ndarray, change: float, doubt: float) -> bool:
-    """Whether the change map tells another story than the outlines."""
-    assert evidence.appearance and evidence.border
-    gained = lost = 0.0  # as changes in diameter, which are half of those in area
+def _pigment(evidence: Evidence, *places: Place) -> tuple[float, float]:
+    """The pigment that came, and that went, in these places; each as the change in size that it would make."""
+    lesion_area = evidence.frame.lesions.all(axis=0).sum()
+    came = went = 0.0
     for region in evidence.regions:
-        if region.place == "at the border" and region.is_pigment:
-            share = region.mask.sum() / masks.all(axis=0).sum()
+        if region.place in places and region.is_pigment:
+            change = math.log1p(region.mask.sum() / lesion_area) / 2  # a diameter changes half as much as an area
             if region.darker:
-                gained += math.log1p(share) / 2
+                came += change
             else:
-                lost += math.log1p(share) / 2
-    net = gained - lost
-    if net and change / net < MAP_SHARE and (change * net < 0 or abs(net - change) > SKIN_STRETCH):
-        return True
-    if all(evidence.drawn):
+                went += change
+    return came, went
+
+
+def _misses_pigment(evidence: Evidence, change: float) -> bool:
+    """Whether the map shows pigment coming or going at the border that the size does not account for."""
+    came, went = _pigment(evidence, "at the border")
+    net = came - went
+    if net == 0 or change / net >= MAP_SHARE:
         return False
-    if abs(change) <= doubt:
-        return abs(evidence.appearance.rim_level) > RIM_HINT
+    return change * net < 0 or abs(net - change) > SKIN_STRETCH
+
+
+def _lacks_support(evidence: Evidence, masks: np.ndarray, change: float) -> bool:
+    """Whether the pictures fail to bear out growth or shrinkage that the outlines claim."""
+    assert evidence.appearance and evidence.border
     smaller_lesion_kept = evidence.kept[0 if change > 0 else 1]
     if math.isnan(smaller_lesion_kept) or smaller_lesion_kept < FADED_CONTRAST:
         return True
 
-    along, against = (gained, lost) if change > 0 else (lost, gained)
-    if against > along / 2:
+    order = 1 if change > 0 else -1
+    along, against = _pigment(evidence, "at the border")[::order]
+    all_along, all_against = _pigment(evidence, "at the border", "inside")[::order]
+    if against > along / 2 or all_against > max(all_along, SKIN_STRETCH):
         return True
+
     between = masks[0] ^ masks[1]
     darkening = -np.nan_to_num(evidence.appearance.change_map)
     support = np.where(masks[1], darkening, -darkening)[between].sum() / max(between.sum(), 1)
@@ -185,10 +198,22 @@ def _map_contradicts(evidence: Evidence, masks: np.ndarray, change: float, doubt
 
 def _why_not(evidence: Evidence, border: Border, masks: np.ndarray, change: float, doubt: float) -> str:
     """Why a change that was worked out must not be reported, if there is a reason."""
-    if _map_contradicts(evidence, masks, change, doubt):
+    assert evidence.appearance
+    if _misses_pigment(evidence, change):
         return CONTRADICTED
-    if evidence.drawn[0] == evidence.drawn[1]:
+    if all(evidence.drawn):
         return ""
+
+    claims_change = abs(change) > doubt
+    if claims_change and _lacks_support(evidence, masks, change):
+        return CONTRADICTED
+    if not claims_change and abs(evidence.appearance.rim_level) > RIM_HINT:
+        return CONTRADICTED
+    if not any(evidence.drawn):
+        first, second = evidence.frame.lesions & evidence.frame.in_view
+        outlined_alike = (first & second).sum() >= OUTLINE_OVERLAP * (first | second).sum()
+        return "" if claims_change or outlined_alike else UNSURE
+
     unexplained = math.log(border.factor(border.found)) - change
     drawn_larger_by = unexplained if evidence.drawn[1] else -unexplained
     return "" if STYLE_GAP[0] < drawn_larger_by < STYLE_GAP[1] else OTHER_MASK

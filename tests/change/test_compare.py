@@ -39,11 +39,17 @@ def test_a_new_lobe_counts(drawn):
     assert skinrepro.compare(drawn.image, later).diameter_change_percent > 0.7 * true > 7
 
 
-@pytest.mark.parametrize("tint", [(0, 20, 12), (12, 18, 22)], ids=["pink", "light brown"])
+@pytest.mark.parametrize("tint", [(0, 20, 12), (18, 27, 33)], ids=["pink", "light brown"])
 def test_a_pale_new_rim_is_growth(drawn, tint):
     rim = cv2.blur((grow(drawn.mask, 24) & ~drawn.mask) * 1.0, (5, 5))[..., None]
     later = (drawn.image - rim * tint).clip(0).astype(np.uint8)
     assert skinrepro.compare(drawn.image, later).diameter_change_percent > 8
+
+
+def test_a_rim_too_faint_to_size_is_still_a_change(drawn):
+    rim = cv2.blur((grow(drawn.mask, 24) & ~drawn.mask) * 1.0, (5, 5))[..., None]
+    result = skinrepro.compare(drawn.image, (drawn.image - rim * (6, 9, 11)).astype(np.uint8))
+    assert (result.finding, result.changes, result.diameter_change_percent) == ("changed", "darker at the border", None)
 
 
 def test_one_scale_gives_millimetres_and_never_the_zoom(drawn):

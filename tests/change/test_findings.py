@@ -103,3 +103,10 @@ def test_one_mask_stays_as_drawn(drawn):
 def test_one_mask_that_the_pictures_do_not_bear_out_asks_for_the_other(drawn):
     result = skinrepro.compare(drawn.image, drawn.image, after_mask=grow(drawn.mask, 25))
     assert result.finding == "not assessed" and "Give a mask for that picture too" in result.reason
+
+
+def test_a_size_that_the_map_contradicts_is_withheld(drawn):
+    rimmed, _ = paint(drawn.image, drawn.mask, "pale rim")
+    result = skinrepro.compare(drawn.image, rimmed, before_mask=drawn.mask, after_mask=grow(drawn.mask, -12))
+    assert (result.finding, result.changes) == ("changed", "darker at the border")
+    assert result.diameter_change_percent is None and "outlines disagree" in result.reason
