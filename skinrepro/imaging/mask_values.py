@@ -196,7 +196,7 @@ def _of_layer(rgba: np.ndarray) -> np.ndarray:
     is_visible = alpha > 0
     left, top, width, height = cv2.boundingRect(is_visible.view(np.uint8))
     window = np.s_[top : top + height, left : left + width]
-    if is_visible[window].all() and np.ptp(colours[window], axis=(0, 1)).max() > _NEUTRAL:  # a transparent margin
+    if is_visible[window].all() and np.ptp(colours[window], axis=(0, 1)).any():  # a transparent margin
         margins = [(top, alpha.shape[0] - top - height), (left, alpha.shape[1] - left - width)]
         return np.pad(_of_colours(np.ascontiguousarray(colours[window])), margins, mode="edge")
     brightest = np.maximum.reduce(cv2.split(colours))
