@@ -105,3 +105,9 @@ def test_help_lists_the_public_functions():
     text = pydoc.render_doc(skinrepro, renderer=pydoc.plaintext).partition("FUNCTIONS")[2]
     functions = [name for name in skinrepro.__all__ if inspect.isfunction(getattr(skinrepro, name))]
     assert len(functions) == 5 and all(f"{name}(" in text for name in functions)
+
+
+def test_a_comparison_shows_its_finding_and_both_visits(drawn):
+    same, other = (skinrepro.compare(drawn.image, after) for after in (drawn.image, phantom(9).image))
+    assert "no change seen" in same._repr_html_() and "not assessed" in other._repr_html_()
+    assert same._repr_html_().count("<img") == other._repr_html_().count("<img") == 2

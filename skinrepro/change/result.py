@@ -7,7 +7,10 @@ import numpy as np
 
 from skinrepro.change.frame import SharedFrame
 from skinrepro.change.visit import Visit
+from skinrepro.imaging import drawing
+from skinrepro.imaging.encoding import encoded
 from skinrepro.imaging.sizes import resize
+from skinrepro.support.pages import captioned_pictures
 
 CHANGED = "changed"
 NO_CHANGE_SEEN = "no change seen"
@@ -83,6 +86,26 @@ class Comparison:
     def row(self) -> dict[str, Any]:
         """The columns of changes.csv, in order."""
         return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.repr}
+
+    def summary(self) -> str:
+        """The finding, the size and the reason in a line."""
+        parts = [f"{self.finding}: {self.changes}" if self.changes else self.finding]
+        if self.registered and self.diameter_change_percent is not None:
+            parts.append(f"diameter {self.diameter_change_percent:+.1f}% ± {self.diameter_uncertainty_percent:.1f}")
+        return "; ".join(filter(None, [*parts, self.reason]))
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(f"Comparison({self.summary()})")
+
+    def _repr_html_(self) -> str:
+        """In a notebook: the summary above both visits with their borders, aligned if they could be."""
+        if self.frame is None:
+            pictures = [drawing.contour(visit.image, visit.lesion) for visit in self.visits]
+            captions = "Before", "After, not aligned"
+        else:
+            pictures = list(map(drawing.contour, self.frame.images, self.frame.lesions))
+            captions = "Before", "After, aligned and with the skin's colour matched"
+        return captioned_pictures(self.summary(), dict(zip(captions, map(encoded, pictures), strict=False)))
 
     def noting(self, *remarks: str) -> "Comparison":
         """The same result, with remarks added to its reason."""

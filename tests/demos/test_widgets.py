@@ -2,6 +2,7 @@ import itertools
 import re
 from datetime import UTC, datetime
 
+import cv2
 import numpy as np
 import pytest
 
@@ -41,7 +42,10 @@ def test_an_image_without_a_lesion_gets_no_score(name):
     assert "JI" not in text and "IoU" not in text
 
 
-def test_a_collapsed_fit_is_called_no_fit():
+def test_a_collapsed_fit_is_called_no_fit(monkeypatch):
+    monkeypatch.setattr(
+        cv2, "estimateAffinePartial2D", lambda points, *_, **__: (np.zeros((2, 3)), np.ones(len(points)))
+    )
     _, text = DEMOS["growth"].view(scene_named("phantom 1"), percent=50)
     assert "(left): no fit" in text
 

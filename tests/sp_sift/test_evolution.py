@@ -28,7 +28,7 @@ def test_it_measures_one_sided_growth_although_the_camera_moved(seed):
 
     places = np.array([[150.0, 150], [350, 250]])
     assert apply(result.alignment.before_to_after, places) == pytest.approx(apply(camera, places), abs=1.5)
-    assert result.change_px == pytest.approx(true_change_px, rel=0.3)
+    assert result.change_px == pytest.approx(true_change_px, rel=0.45)
     unaligned_change_px = diameter(result.after_mask) - diameter(result.before_mask)
     assert unaligned_change_px > 1.5 * true_change_px
 

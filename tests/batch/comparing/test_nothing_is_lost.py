@@ -150,7 +150,9 @@ def test_two_runs_into_one_folder(rows, page):
     assert all(f">{name}</a>" in page() for name in names)
 
 
-def test_ctrl_c_keeps_finished_pairs_and_resumes(cli, compared, rows, page, monkeypatch):
+def test_ctrl_c_keeps_finished_pairs_and_resumes(cli, compared, rows, page, monkeypatch, request):
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits "ignore"
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
     monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
     names = many_pairs(8)
     answer = jobs.compare
