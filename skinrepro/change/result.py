@@ -90,7 +90,7 @@ class Comparison:
     def summary(self) -> str:
         """The finding, the size and the reason in a line."""
         parts = [f"{self.finding}: {self.changes}" if self.changes else self.finding]
-        if self.registered and self.diameter_change_percent is not None:
+        if self.finding != NOT_ASSESSED and self.diameter_change_percent is not None:
             parts.append(f"diameter {self.diameter_change_percent:+.1f}% ± {self.diameter_uncertainty_percent:.1f}")
         return "; ".join(filter(None, [*parts, self.reason]))
 
