@@ -24,9 +24,9 @@ from skinrepro.support.errors import InputError
 from skinrepro.support.files import at_home
 
 KIT_METHODS = ("default", "lf-slic-refined")  # these are run on the photographs, if the truth's folder has them
-_SIDE = 384
+_SIDE = 480
 _TRUE_COLOUR = (0, 114, 178)
-_FOUND_COLOUR = (230, 159, 0)
+_FOUND_COLOUR = drawing.YELLOW
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
@@ -126,7 +126,7 @@ def _contours(evaluations: Mapping[str, Evaluation], rows: pd.DataFrame) -> Figu
             title = f"{name}, {word}: JI {case['JI']:.2f}\n{case['image_id']}"
             pictures.append((title, _case(evaluation, case["image_id"])))
     figure = picture_grid(pictures, 3)
-    figure.supxlabel("The true border is blue, and the method's orange.", fontsize=9)
+    figure.supxlabel("The true border is blue, and the method's yellow.", fontsize=9)
     return figure
 
 
