@@ -93,8 +93,8 @@ class Inputs:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
     def weights_for(self, method: str) -> Path | None:
-        """A run folder with the method's networks at the paper's size, untrained. None if it needs no weights."""
-        if not METHODS[method].needs_weights:
+        """A run folder with the method's networks at the paper's size, untrained. None if it is not Vesal's."""
+        if METHODS[method].family != "vesal":
             return None
         profile = PROFILES["paper"]
         for network in METHODS[method].networks:

@@ -70,7 +70,8 @@ def test_plain_skin_has_no_lesion():
 
 
 @pytest.mark.parametrize(
-    "call", [("unet", None), ("two-stage", None), ("skinnet", "nowhere"), ("lf-slic", "x"), ("skinnet", SHIPPED_MODEL)]
+    "call",
+    [("unet", None), ("two-stage-tuned", None), ("skinnet", "nowhere"), ("lf-slic", "x"), ("skinnet", SHIPPED_MODEL)],
 )
 def test_wrong_calls(call, drawn):
     with pytest.raises(UsageError):

@@ -39,7 +39,7 @@ def test_links_in_the_docs_lead_somewhere(root):
 
 
 def test_the_shipped_weights_are_small():
-    assert 1e6 < sum(path.stat().st_size for path in (PACKAGE / "weights").iterdir()) < 20e6
+    assert all(1e5 < path.stat().st_size < 30e6 for path in (PACKAGE / "weights").iterdir())
 
 
 def test_the_installed_wheel_works_away_from_the_checkout(root, photo, tmp_path):

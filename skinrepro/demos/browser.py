@@ -55,7 +55,7 @@ class Browser:
         """The method's mask, if the method can run here. A run keeps its scores, but no masks."""
         if method not in METHODS:
             return None
-        if not METHODS[method].needs_weights:
+        if METHODS[method].family != "vesal" and not METHODS[method].needs_weights:  # a run scores its own networks
             return segment(sample.image, method)
         if all(weights_file(self.results.folder, network).exists() for network in METHODS[method].networks):
             return segment(sample.image, method, self.results.folder)
