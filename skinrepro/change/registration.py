@@ -33,6 +33,9 @@ ROUNDS = 4  # of searching and fitting, for one guess
 WORTHWHILE_GAIN = 1.15  # another round follows only if this one confirmed so many times as many patches
 NEARLY_ALL = 0.7  # or not at all, once this share of the skin's patches is confirmed
 
+OUTER_SKIN = 0.25  # the share of the skin's patches, the farthest from the lesion, that is the outer skin
+OUTER_AGREEING = 0.25  # the search goes on unless this share of them agrees
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -117,6 +120,18 @@ def _if_it_holds(fit: Fit | None) -> Fit | None:
     return fit if fit and fit.holds else None
 
 
+def _reaches_outer_skin(fit: Fit, before: Visit) -> bool:
+    """Whether a fit to the skin is beyond chance, and also holds far from the lesion.
+
+    A pale part of a lesion may lie outside its outline. It passes for skin, but it grows with the lesion.
+    """
+    distance_px = cv2.distanceTransform((~before.lesion).astype(np.uint8), cv2.DIST_L2, 3)
+    on_skin = fit.patches.on_skin
+    distances = values_at(distance_px, fit.patches.before[on_skin])
+    outer = distances >= np.quantile(distances, 1 - OUTER_SKIN)
+    return fit.is_beyond_chance and bool(fit.agree[on_skin][outer].mean() >= OUTER_AGREEING)
+
+
 def _sharpened(before: Visit, after: Visit, guess: np.ndarray) -> Registration:
     """Fit on everything and on the skin alone, and search again from the result while that helps."""
     best = Registration()
@@ -181,7 +196,9 @@ def register(before: Visit, after: Visit) -> Registration:
         found = _sharpened(before, after, guess)
         best.whole = _better(best.whole, found.whole)
         best.skin = _better(best.skin, found.skin)
-        if best.skin and best.skin.is_strong:
+        searched_enough = best.skin and best.skin.is_strong
+        if searched_enough and found.skin and _reaches_outer_skin(found.skin, before):
+            best.skin = found.skin  # even if more patches agreed with an earlier fit, close to the lesion
             break
 
     if not any(fit and fit.is_beyond_chance for fit in (best.whole, best.skin)):

@@ -26,6 +26,18 @@ def test_growth_is_never_taken_for_zoom(drawn, kind, factor):
     )
 
 
+@pytest.mark.parametrize("number", [1, 2, 5])
+def test_a_pale_part_outside_the_outline_does_not_set_the_zoom(number):
+    drawn = phantom(number)
+    later = growth.follow_up(drawn.image, grow(drawn.mask, 51), 1.2, seed=number)  # more grows than is outlined
+    outline = growth.grow_lesion(drawn.image, drawn.mask, 1.2)[1]
+    outline = geometry.warp(outline, later.before_to_after, (512, 384))
+    result = skinrepro.compare(drawn.image, later.image, before_mask=drawn.mask, after_mask=outline)
+    centre = geometry.centroid(drawn.mask)
+    true_zoom = geometry.zoom_at(later.before_to_after, centre)
+    assert geometry.zoom_at(result.transform, centre) == pytest.approx(true_zoom, rel=0.02)
+
+
 def test_shrinkage_is_negative(drawn):
     later = growth.follow_up(drawn.image, drawn.mask, 1.25)
     assert skinrepro.compare(later.image, drawn.image).diameter_change_percent == pytest.approx(-20, abs=2)
