@@ -77,6 +77,7 @@ _ENTRIES = (
         family="vesal",
         function="skinrepro.two_stage.pipeline:two_stage",
         networks=("detector", "skinnet-crops"),
+        shipped=("detector.safetensors", "skinnet-crops.safetensors"),
     ),
     Method(
         name="two-stage-tuned",
