@@ -125,11 +125,11 @@ def _reaches_outer_skin(fit: Fit, before: Visit) -> bool:
 
     A pale part of a lesion may lie outside its outline. It passes for skin, but it grows with the lesion.
     """
-    distance_px = cv2.distanceTransform((~before.lesion).astype(np.uint8), cv2.DIST_L2, 3)
     on_skin = fit.patches.on_skin
-    distances = values_at(distance_px, fit.patches.before[on_skin])
+    distances = values_at(before.from_lesion_px, fit.patches.before[on_skin])
     outer = distances >= np.quantile(distances, 1 - OUTER_SKIN)
-    return fit.is_beyond_chance and bool(fit.agree[on_skin][outer].mean() >= OUTER_AGREEING)
+    agreeing_share = float(fit.agree[on_skin][outer].mean())
+    return fit.is_beyond_chance and agreeing_share >= OUTER_AGREEING
 
 
 def _sharpened(before: Visit, after: Visit, guess: np.ndarray) -> Registration:

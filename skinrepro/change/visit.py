@@ -114,11 +114,15 @@ class Visit:
         return centroid(self.lesion)
 
     @cached_property
+    def from_lesion_px(self) -> np.ndarray:
+        """Each pixel's distance (H, W) from the lesion."""
+        return cv2.distanceTransform((~self.lesion).astype(np.uint8), cv2.DIST_L2, 3)
+
+    @cached_property
     def skin(self) -> np.ndarray:
         """What surely did not grow: in view, and clear of the lesion and its halo."""
-        distance_px = cv2.distanceTransform((~self.lesion).astype(np.uint8), cv2.DIST_L2, 3)
         halo_px = HALO_OF_PICTURE * max(self.size) + HALO_OF_LESION * diameter(self.lesion)
-        return self.in_view & (distance_px > halo_px)
+        return self.in_view & (self.from_lesion_px > halo_px)
 
     @cached_property
     def density(self) -> np.ndarray:
