@@ -24,8 +24,8 @@ test-oldest: .venv/installed  ## the tests with each dependency at its declared 
 	$(BIN)/uv pip install --python .venv-oldest/bin/python --resolution lowest-direct --editable ".[test]"
 	.venv-oldest/bin/pytest
 
-lab: .venv/installed
-	$(BIN)/jupyter lab notebooks
+lab: .venv/installed  ## from the top folder, so that docs/, data/ and runs/ are in reach
+	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/00_overview.ipynb $(ARGS)
 
 figures: .venv/installed  ## rebuilds figures/ from its CSV files
 	$(BIN)/skinrepro figures

@@ -20,6 +20,7 @@ from skinrepro.learning.records import SHIPPED_WEIGHTS, read_weights_record, wei
 from skinrepro.support.errors import InputError, UsageError
 from skinrepro.support.files import Stamp, at_home, file_digest, fingerprint, shown_path, stamp
 from skinrepro.support.importing import function_named
+from skinrepro.support.notebook import hint
 from skinrepro.support.provenance import code_digest
 
 if TYPE_CHECKING:
@@ -151,9 +152,11 @@ def _weights_files(method: Method, weights: str | Path | None, fold: int) -> lis
     """The file of each of the method's networks."""
     if weights is None:
         if method.needs_weights:
-            raise UsageError(
-                f"{method.name} ships no weights. Give --weights RUN, a folder that `skinrepro reproduce` made."
+            remedy = hint(
+                notebook="Set `weights` to a run folder in which the notebooks have trained it.",
+                otherwise="Give --weights RUN, a folder that `skinrepro reproduce` made.",
             )
+            raise UsageError(f"{method.name} ships no weights. {remedy}")
         return [SHIPPED_WEIGHTS / name for name in method.shipped]
     if not method.networks:
         raise UsageError(f"{method.name} has no network, so it takes no weights.")

@@ -1,9 +1,18 @@
 """`skinrepro notebooks`."""
 
-import shutil
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from skinrepro.support.files import at_home, bundled
+from skinrepro.support.files import at_home, bundled, write_bytes
+from skinrepro.support.notebook import OVERVIEW
+
+_LINKED = ("docs", "figures", "data_manifests", "CONTRIBUTING.md")  # what the notebooks and the docs link to
+
+# JupyterLab opens nothing above its folder, so in a copy everything lies beside the notebooks, not a level above.
+_MOVED = {
+    ".ipynb": {b"](../": b"](", b"../runs/": b"./runs/"},
+    ".md": {b"](../notebooks/": b"](../", b"](notebooks/": b"]("},
+}
 
 
 def add_arguments(notebooks: ArgumentParser) -> None:
@@ -11,13 +20,32 @@ def add_arguments(notebooks: ArgumentParser) -> None:
     notebooks.set_defaults(run=run)
 
 
+def _copy(source: Path, target: Path) -> bool:
+    """Copy a file with its links adjusted, unless the target exists. Return whether it was copied."""
+    if target.exists():
+        return False
+    content = source.read_bytes()
+    for old, new in _MOVED.get(source.suffix, {}).items():
+        content = content.replace(old, new)
+    write_bytes(target, content)
+    return True
+
+
+def _linked_files() -> list[Path]:
+    """The docs and the recorded results, relative to the folder that holds them."""
+    top = bundled("notebooks").parent
+    found = []
+    for name in _LINKED:
+        found += [top / name, *(top / name).rglob("[!.]*")]
+    return [path.relative_to(top) for path in found if path.is_file()]
+
+
 def run(options: Namespace) -> int:
-    options.folder.mkdir(parents=True, exist_ok=True)
-    for notebook in sorted(bundled("notebooks").glob("*.ipynb")):
+    notebooks = bundled("notebooks")
+    for notebook in sorted(notebooks.glob("*.ipynb")):
         target = options.folder / notebook.name
-        if target.exists():
-            print(f"{target}: already there, left as it is")
-        else:
-            shutil.copyfile(notebook, target)
-            print(target)
+        print(target if _copy(notebook, target) else f"{target}: already there, left as it is")
+    for path in _linked_files():
+        _copy(notebooks.parent / path, options.folder / path)
+    print(f"The docs that they link to are beside them. Run `jupyter lab` in {options.folder}, and open {OVERVIEW}.")
     return 0

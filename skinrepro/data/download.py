@@ -15,7 +15,8 @@ from skinrepro.data.folders import SUFFIXES
 from skinrepro.data.manifests import official_images, sources
 from skinrepro.data.names import is_by_product, mask_id
 from skinrepro.support.errors import InputError
-from skinrepro.support.files import at_home, atomic, write_text
+from skinrepro.support.files import atomic, write_text
+from skinrepro.support.notebook import hint, typed_path
 from skinrepro.support.parallel import progress
 
 MAX_UNPACKED_BYTES = 50 * 10**9  # the largest official archive holds about 6 GB
@@ -57,9 +58,10 @@ def _require_space(folder: Path, needed: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     free = shutil.disk_usage(folder).free
     if free < needed:
+        first = hint(notebook="`first`", otherwise="--first N")
         raise InputError(
             f"This needs {needed / 1e9:.1f} GB in {folder}, and {free / 1e9:.1f} GB is free. "
-            "Make room, choose another folder, or take a part with --first N."
+            f"Make room, choose another folder, or take a part with {first}."
         )
 
 
@@ -70,10 +72,11 @@ def _explained(address: str, error: BaseException) -> str:
     reply = getattr(error, "response", None)
     status = getattr(error, "status", None) or getattr(reply, "status_code", None)
     if status in _GONE:
-        return (
-            f"{address} is not available (HTTP {status}). Give a mirror with --url, or download the zips in a browser "
-            "and use --from."
+        remedy = hint(
+            notebook="Download the zips in a browser, and set `zips` to their folder.",
+            otherwise="Give a mirror with --url, or download the zips in a browser and use --from.",
         )
+        return f"{address} is not available (HTTP {status}). {remedy}"
     return f"Could not get {address} ({error}). Check the connection and any proxy, then run again to resume."
 
 
@@ -221,8 +224,8 @@ def obtain(root: str | Path, first: int | None = None, zips: str | Path | None =
         url: A mirror of the official zips.
     """
     if zips:
-        unpack_own(at_home(zips), at_home(root))
+        unpack_own(typed_path(zips), typed_path(root))
     elif first is not None:
-        download_first(at_home(root), first, url)
+        download_first(typed_path(root), first, url)
     else:
-        download(at_home(root), url)
+        download(typed_path(root), url)

@@ -22,7 +22,7 @@ from skinrepro.data.names import (
 from skinrepro.data.splits import with_splits
 from skinrepro.data.tables import facts_in
 from skinrepro.support.errors import InputError
-from skinrepro.support.files import at_home
+from skinrepro.support.notebook import hint, typed_path
 
 _OTHER_TASK = re.compile(r"(ISIC2018_Task3|ISBI2016_ISIC_Part[23])", re.IGNORECASE)  # the challenges' other tasks
 
@@ -85,16 +85,20 @@ def _of_other_tasks(listing: Listing, root: Path) -> list[Path]:
 def paired_files(root: Path) -> tuple[list[Sample], list[str], Listing]:
     """A folder's samples before they have splits, its problems, and the account of its files."""
     if not root.is_dir():
-        raise InputError(f"{root}: no such folder. `skinrepro data download` fetches ISIC 2017.")
+        fetcher = hint(notebook="`download_to` in notebook 01", otherwise="`skinrepro data download`")
+        raise InputError(f"{root}: no such folder. {fetcher} fetches ISIC 2017.")
     listing = list_pictures(root)
     listing.pass_over([path for path in listing.pictures if is_by_product(path)], "overlays or maps")
     listing.pass_over(_of_other_tasks(listing, root), "meant for another of ISIC's tasks")
     samples, problems = _pair(listing, root)
     if not samples:
         first_problem = f" For instance, {problems[0]}." if problems else ""
+        unpacker = hint(
+            notebook="`zips` with `download_to` in notebook 01", otherwise="`skinrepro data download --from FOLDER`"
+        )
         raise InputError(
             f"{root}: found no image with a mask.{first_problem} Expected ISIC's, HAM10000's or PH2's folders, or "
-            "images/NAME.jpg beside masks/NAME.png. `skinrepro data download --from FOLDER` unpacks ISIC's zips."
+            f"images/NAME.jpg beside masks/NAME.png. {unpacker} unpacks ISIC's zips."
         )
     problems += [f"{path.relative_to(root)}: {cause}" for path, cause in listing.unreadable.items()]
     return samples, problems, listing
@@ -102,7 +106,7 @@ def paired_files(root: Path) -> tuple[list[Sample], list[str], Listing]:
 
 def open_dataset(folder: str | Path) -> Dataset:
     """Pair a folder's images and masks. No picture is decoded; `check.checked_dataset` also reads the masks."""
-    root = at_home(folder)
+    root = typed_path(folder)
     samples, problems, listing = paired_files(root)
     other_files = [path for paths in listing.passed_over.values() for path in paths if not path.name.startswith(".")]
     ids = {name.casefold() for sample in samples for name in (sample.id, original_id(sample.id))}

@@ -19,7 +19,8 @@ from skinrepro.experiments.scoring import rows_of, spread_out, with_truth
 from skinrepro.imaging.decoding import read_reduced
 from skinrepro.imaging.masks import touches_frame
 from skinrepro.runs import Run
-from skinrepro.support.files import at_home, fingerprint
+from skinrepro.support.files import fingerprint
+from skinrepro.support.notebook import typed_path
 
 ASSUMED_MM = 6.0  # every simulated lesion is taken to be this wide at first: the paper's critical diameter
 HALVES = ("tuning", "held out")
@@ -78,7 +79,7 @@ def half_of(pair: Pair) -> str:
 
 def pairs_in(table: str) -> list[Pair]:
     """The pairs that a notebook's parameter names; none if it is empty."""
-    return read_pairs(at_home(table)) if table else []
+    return read_pairs(typed_path(table)) if table else []
 
 
 def write_real(run: Run, table: str, rows: pd.DataFrame) -> None:

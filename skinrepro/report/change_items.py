@@ -3,7 +3,7 @@
 from skinrepro.report import change_charts, change_tables, sources
 from skinrepro.report.items import Item
 
-_REPEATS = "Not run. Give real pairs without growth as `-p repeats pairs.csv`."
+_REPEATS = "Not run. Set the parameter `repeats` of notebook 07 to a table of real pairs without growth."
 _PAINTED = "Not run, or no pair could be registered."
 _GROWTH = "Not run, or no lesion stayed inside its frame."
 
@@ -90,6 +90,6 @@ ITEMS = {
         change_tables.follow_ups,
         "Both pipelines, beside the true change where the table gives it.",
         "follow_ups",
-        "Not run. Give real follow-up pairs as `-p pairs pairs.csv`.",
+        "Not run. Set the parameter `pairs` of notebook 07 to a table of real follow-up pairs.",
     ),
 }

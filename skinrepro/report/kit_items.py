@@ -41,6 +41,6 @@ ITEMS = {
         kit_tables.other_sizes,
         "Agreement is the Jaccard between the two masks of one image. A copy may include training images.",
         needs="sizes",
-        otherwise="Not run. Give larger copies as `-p sharper FOLDER` or `-p originals FOLDER`.",
+        otherwise="Not run. Set the parameter `sharper` or `originals` of notebook 08 to a larger copy.",
     ),
 }

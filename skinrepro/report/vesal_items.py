@@ -30,7 +30,7 @@ ITEMS = {
         "table",
         "Vesal Table 1: images",
         vesal_tables.images_per_split,
-        "PH2 may not be redistributed. Give your copy as `-p ph2 FOLDER`.",
+        "PH2 may not be redistributed. Set the parameter `ph2` of notebook 01 to your copy.",
         reads=("data",),
         measured_on=sources.all_given_sets,
     ),
@@ -76,7 +76,7 @@ ITEMS = {
         vesal_tables.depth,
         "The paper's 87 layers end at stage 3.",
         needs="depth",
-        otherwise="Not run. `-p depths 2,3,4` trains a detector for each depth.",
+        otherwise="Not run. Set the parameter `depths` of notebook 02 to 2,3,4 for a detector of each depth.",
     ),
     "box-quality": Item(
         "table",

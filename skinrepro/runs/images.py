@@ -39,7 +39,7 @@ def require_trainable(dataset: Dataset, folds: int) -> None:
         raise InputError(
             f"A run needs training, validation and test images, and this folder has {found['train']}, "
             f"{found['validation']} and {found['test']}. Add images, or sort them into train/, validation/ and test/. "
-            "A set that is only for testing goes beside the run's own data, as in `-p ph2 FOLDER`."
+            "A set that is only for testing goes beside the run's own data, as the parameter `ph2` or `ham10000`."
         )
 
 

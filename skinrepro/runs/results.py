@@ -9,7 +9,8 @@ from skinrepro.runs.origins import Origins
 from skinrepro.runs.record import Record, caption, read_run_record
 from skinrepro.runs.tables import TABLES, Source, source_of, table_file
 from skinrepro.support.errors import InputError
-from skinrepro.support.files import at_home, bundled
+from skinrepro.support.files import bundled
+from skinrepro.support.notebook import typed_path
 from skinrepro.support.ownership import Ledger, is_set_aside
 from skinrepro.support.sheets import read_csv
 
@@ -27,7 +28,7 @@ class Results:
     """
 
     def __init__(self, folder: str | Path) -> None:
-        self.folder = at_home(folder)
+        self.folder = typed_path(folder)
 
     @classmethod
     def recorded(cls) -> "Results":

@@ -18,7 +18,8 @@ from skinrepro.runs.profiles import Profile, profile_named
 from skinrepro.runs.record import Record, caption, read_run_record
 from skinrepro.runs.tables import source_of, table_file, trained_by
 from skinrepro.support.errors import InputError, UsageError
-from skinrepro.support.files import at_home, write_json
+from skinrepro.support.files import write_json
+from skinrepro.support.notebook import typed_path
 from skinrepro.support.ownership import Ledger
 from skinrepro.support.sheets import write_csv
 
@@ -36,7 +37,7 @@ class Run:
     @classmethod
     def open(cls, folder: str | Path) -> "Run":
         """A run that has been started."""
-        return cls(at_home(folder), read_run_record(at_home(folder)))
+        return cls(typed_path(folder), read_run_record(typed_path(folder)))
 
     @classmethod
     def start(
@@ -60,13 +61,14 @@ class Run:
             images: At most so many images in each split; 0 keeps the profile's limits.
             test_sets: The folders of further test sets by name, such as {"ph2": "PH2Dataset"}.
         """
-        folder = at_home(folder)
+        folder = typed_path(folder)
+        data = str(typed_path(data)) if data else ""
         chosen = profile_named(profile)
         if min(seed, images) < 0:
             raise UsageError(f"seed is {seed} and images {images}; neither may be negative.")
         at_most = [min(count, images or count) for count in chosen.images]
         choices = {"profile": profile, "seed": seed, "folds": folds or chosen.folds, "at_most": at_most}
-        further = {name: place for name, place in (test_sets or {}).items() if place}
+        further = {name: str(typed_path(place)) for name, place in (test_sets or {}).items() if place}
 
         record, dataset = starting.new_record(folder, choices, data, further)
         settings_so_far = starting.make_way(folder, record, dataset)

@@ -1,8 +1,12 @@
-"""The errors whose message is meant for the user. The command line shows them without a traceback."""
+"""The errors whose message is meant for the user. The command line and notebooks show them without a traceback."""
 
 
 class InputError(ValueError):
     """A file or array cannot be used as it is."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of the traceback."""
+        return [f"{type(self).__name__}: {self}"]
 
 
 class UsageError(InputError):
