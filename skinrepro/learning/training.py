@@ -4,7 +4,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -23,6 +23,8 @@ from skinrepro.support.files import fingerprint
 from skinrepro.support.parallel import progress
 
 CHECKPOINT_SECONDS = 120
+
+Watcher = Callable[[str, list[dict[str, float]]], None]  # takes a training's name, and a row for each epoch so far
 
 
 class TimeIsUp(Exception):
@@ -68,7 +70,13 @@ def _begin(
     return trainer, Progress()
 
 
-def _run(loop: Loop, checkpoint: Path, identity: Identity, deadline: float) -> None:
+def _tell(watchers: Sequence[Watcher], name: str, history: list[dict[str, float]]) -> None:
+    if distributed.rank() == 0:
+        for watcher in watchers:
+            watcher(name, history)
+
+
+def _run(loop: Loop, checkpoint: Path, identity: Identity, deadline: float, watchers: Sequence[Watcher]) -> None:
     """Take the remaining steps, with a checkpoint every few minutes and before stopping early."""
     is_first = distributed.rank() == 0
     steps = range(loop.progress.step, loop.total)
@@ -77,6 +85,8 @@ def _run(loop: Loop, checkpoint: Path, identity: Identity, deadline: float) -> N
     with _ctrl_c_held_back() as interrupted:
         for step in shown:
             loop.advance()
+            if loop.progress.step % loop.per_epoch == 0:
+                _tell(watchers, checkpoint.stem, loop.progress.history)
             is_late = time.monotonic() >= deadline and step + 1 < loop.total
             must_stop = distributed.anywhere(is_late or interrupted.is_set())
             if is_first and (must_stop or time.monotonic() - stored_at >= CHECKPOINT_SECONDS):
@@ -108,6 +118,7 @@ def train(
     about: dict[str, Any],
     start: Path | None = None,
     deadline: float = math.inf,
+    watchers: Sequence[Watcher] = (),
 ) -> None:
     """Train a network into a weights file, unless that file already holds this very training.
 
@@ -123,6 +134,7 @@ def train(
             `training_ids`, and whether they are `synthetic`.
         start: Weights to fine-tune, in place of ImageNet's.
         deadline: When to stop, on the clock of `time.monotonic`. At least one step is always taken.
+        watchers: Each is given the learning curves after every epoch, or once if the training is already done.
 
     Raises:
         TimeIsUp: The deadline has passed, and a checkpoint is stored.
@@ -138,12 +150,13 @@ def train(
         identity.bring_back(checkpoint)
     distributed.wait_for_all()
     if identity.is_in(path):
+        _tell(watchers, path.stem, read_weights_record(path)["history"])
         return
 
     trainer, reached = _begin(settings, checkpoint, identity, start)
     distributed.wait_for_all()  # no process may change the files before all have read them
     training, validation = data
-    _run(Loop(trainer, training, validation, reached), checkpoint, identity, deadline)
+    _run(Loop(trainer, training, validation, reached), checkpoint, identity, deadline, watchers)
 
     if distributed.rank() == 0:
         record = asdict(identity) | {"about": about, "machine": _machine(trainer), "history": reached.history}
