@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from pkgutil import resolve_name
@@ -131,10 +131,33 @@ _ENTRIES = (
 METHODS = {method.name: method for method in _ENTRIES}
 
 
-def method_named(name: str) -> Method:
-    if name not in METHODS:
-        raise UsageError(f"There is no method {name!r}. Choose one of {', '.join(METHODS)}, or module:function.")
-    return METHODS[name]
+def variants_in(run: Path) -> dict[str, Method]:
+    """The methods that `skinrepro train --name` has added to a run: each is the kit's, with one network exchanged."""
+    variants = {}
+    for path in sorted(run.glob("weights/[!.]*-fold0.safetensors")):
+        name = path.stem.removesuffix("-fold0")
+        try:
+            varied = read_weights_record(path).get("about", {}).get("variant_of")
+        except InputError:  # a file that is not the kit's
+            continue
+        usual = next((method for method in METHODS.values() if varied in method.networks), None)
+        if usual and name not in METHODS:
+            networks = tuple(name if network == varied else network for network in usual.networks)
+            variants[name] = replace(usual, name=name, networks=networks, preferred="")
+    return variants
+
+
+def method_named(name: str, weights: str | Path | None = None) -> Method:
+    """One of the kit's methods, or a variant in the run folder that `weights` names."""
+    if name in METHODS:
+        return METHODS[name]
+    variants = variants_in(at_home(weights)) if weights else {}
+    if name not in variants:
+        raise UsageError(
+            f"There is no method {name!r}. Choose one of {', '.join(METHODS | variants)}, or module:function. "
+            "A variant that you have trained needs its run folder as the weights."
+        )
+    return variants[name]
 
 
 def methods_of(*families: Family) -> list[Method]:
@@ -167,6 +190,10 @@ def _weights_files(method: Method, weights: str | Path | None, fold: int) -> lis
     if method.preferred and weights_file(place, method.preferred).is_file():
         return [weights_file(place, method.preferred)]
     paths = [_in_run(place, network, fold) for network in method.networks]
+    if method.name not in METHODS:  # a variant borrows the shipped weights of a partner that its run has not trained
+        for index, shipped in enumerate(method.shipped):
+            if method.networks[index] != method.name and not paths[index].is_file():
+                paths[index] = SHIPPED_WEIGHTS / shipped
     for path in paths:
         if not path.is_file():
             raise UsageError(f"{method.name} needs {path}, which is missing. Give a run that has trained it.")
@@ -237,7 +264,7 @@ def origin_of(method: MethodChoice = "default", weights: str | Path | None = Non
     """Which weights `segmenter` uses for these arguments, and what they were trained on."""
     if callable(method) or ":" in method:  # nothing is known of what a user's function reads, so no result is reused
         return Origin(_own_name(method), "", "", frozenset(), digest=uuid4().hex)
-    entry = method_named(method)
+    entry = method_named(method, weights)
     paths = _weights_files(entry, weights, fold)
     trainings = [_training_of(stamp(path)) for path in paths]
     titles = dict.fromkeys(title for title, _, _ in trainings)
@@ -263,7 +290,7 @@ def segmenter(method: MethodChoice = "default", weights: str | Path | None = Non
         if weights is not None:
             raise UsageError(f"{_own_name(method)} is your own function, so it loads its own weights.")
         return OwnFunction(method if callable(method) else function_named(method), _own_name(method))
-    entry = method_named(method)
+    entry = method_named(method, weights)
     stamps = tuple(stamp(path) for path in _weights_files(entry, weights, fold))
     find = _loaded(entry.function, stamps) if stamps else resolve_name(entry.function)
     return partial(unless_blank, find)
