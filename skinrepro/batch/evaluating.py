@@ -34,10 +34,13 @@ def scores_of(predicted: np.ndarray, truth: np.ndarray) -> dict[str, float]:
 
 
 def recorded_scores() -> pd.DataFrame:
-    """The recorded scores of the kit's methods on ISIC 2017's test set, with a row for each method and image."""
+    """The recorded scores of the kit's methods on ISIC 2017's test set, with a row for each method and image.
+
+    A score that was not recorded for a method is NaN.
+    """
     rows = read_csv(bundled("figures") / "results" / "segmentation.csv")
-    rows = rows[rows["dataset"] == "isic2017"]
-    return rows.groupby(["method", "image_id"], sort=False, as_index=False)[OVERLAPS].mean()
+    rows = rows[rows["dataset"] == "isic2017"].reindex(columns=["method", "image_id", *SCORES])
+    return rows.groupby(["method", "image_id"], sort=False, as_index=False).mean()
 
 
 def summary(rows: pd.DataFrame) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from skinrepro.data.datasets import Sample
 from skinrepro.data.manifests import official_images
+from skinrepro.imaging.boundaries import boundary_scores
 from skinrepro.imaging.decoding import LONG_SIDE, read_reduced
 from skinrepro.imaging.mask_files import read_mask
 from skinrepro.imaging.masks import touches_frame
@@ -37,9 +38,11 @@ def with_truth(sample: Sample, long_side: int = LONG_SIDE) -> tuple[np.ndarray, 
 def scored(sample: Sample, outline: Outline) -> dict[str, Any]:
     """One image's row: its scores, and what the tables group by."""
     truth = read_mask(sample.mask, of=sample.image)
+    mask = outline.mask(size_of(truth))
     return {
         "image_id": sample.id,
-        **score(outline.mask(size_of(truth)), truth),
+        **score(mask, truth),
+        **boundary_scores(mask, truth),
         "confidence": outline.confidence,
         "lesion_share": truth.mean(),
         "touches_frame": touches_frame(truth),

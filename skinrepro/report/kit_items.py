@@ -1,7 +1,7 @@
 """The report's items on the kit's own segmenters."""
 
 from skinrepro.imaging.scores import THRESHOLD
-from skinrepro.report import kit_pictures, kit_tables
+from skinrepro.report import borders, kit_pictures, kit_tables
 from skinrepro.report.items import ALL_FAMILIES, Item
 
 ITEMS = {
@@ -19,6 +19,7 @@ ITEMS = {
         "Test images, by the lesion's share of the frame and by diagnosis.",
         families=ALL_FAMILIES,
     ),
+    "borders": borders.ITEM,
     "confidence": Item(
         "table",
         "Does the confidence predict poor masks?",
