@@ -35,7 +35,7 @@ notebooks: .venv/installed  ## renews the outputs stored in the notebooks
 		--ExecutePreprocessor.store_widget_state=False notebooks/*.ipynb
 
 benchmark: .venv/installed
-	$(BIN)/pip install --quiet cython wheel setuptools segmentation-models-pytorch
+	$(BIN)/pip install --quiet cython wheel setuptools segmentation-models-pytorch medpy
 	$(BIN)/pip install --quiet --no-build-isolation fast-slic
 	$(BIN)/python -m benchmarks $(ARGS)
 

@@ -19,3 +19,12 @@ def test_the_benchmarks_run_on_a_tiny_input(root, small_dataset, monkeypatch, ca
     cells = {name.strip(): cell.strip() for name, cell in zip(header, row, strict=True)}
     assert cells["peer"] == "OpenCV's SIFT"
     assert float(cells["kit ms"]) > 0 and float(cells["peer ms"]) > 0
+
+
+def test_the_border_scores_are_medpys(root, small_dataset, monkeypatch):
+    pytest.importorskip("medpy")
+    monkeypatch.syspath_prepend(root)
+    from benchmarks.borders import race
+
+    rows = race(small_dataset, 12)
+    assert len(rows) == 12 and rows["difference"].max() < 1e-9
