@@ -1,39 +1,8 @@
 """Drive the demos in real JupyterLab. Screenshots go to runs/screenshots."""
 
-import json
-import shutil
-import subprocess
-import sys
-import time
-
 import pytest
 
 pytestmark = pytest.mark.browser
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-
-@pytest.fixture(scope="module")
-def lab(root, tmp_path_factory):
-    from playwright.sync_api import sync_playwright
-
-    folder = tmp_path_factory.mktemp("lab")
-    shutil.copytree(root / "notebooks", folder / "notebooks")
-    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--expose-app-in-browser", "--LabApp.news_url=None"]
-    options += [
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
-    ]
-    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
-        for name in ("JUPYTER_RUNTIME_DIR", "JUPYTERLAB_WORKSPACES_DIR", "JUPYTERLAB_SETTINGS_DIR"):
-            patch.setenv(name, str(folder))
-        server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=folder / "notebooks")
-        try:
-            while not (found := list(folder.glob("jpserver-*.html"))) and server.poll() is None:
-                time.sleep(0.2)
-            info = json.loads(next(found[0].parent.glob("jpserver-*.json")).read_text())
-            yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET), info
-        finally:
-            server.terminate()
 
 
 @pytest.mark.parametrize("number", range(10, 15))
