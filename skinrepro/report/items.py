@@ -54,7 +54,8 @@ class Item:
             return f"{self.otherwise} It comes from {TABLES[self.needs]}.ipynb."
         notebooks = [TABLES[table] for table in self.reads if table not in results]
         unscored = self._unscored(results)
-        if len(unscored) == len(self.families):
+        shows_any_method = self.families == ALL_FAMILIES and "segmentation" in results  # a user's own, too
+        if len(unscored) == len(self.families) and not shows_any_method:
             notebooks += [SCORED_BY[family] for family in unscored]
         return f"No results yet. Run {_listed(notebooks)}." if notebooks else ""
 

@@ -8,6 +8,7 @@ from skinrepro.imaging.scores import THRESHOLD
 from skinrepro.methods import METHODS
 from skinrepro.report.cells import count_of, groups_of, number, with_interval
 from skinrepro.report.sources import further_test_sets
+from skinrepro.report.vesal_tables import TRUE_BOX
 from skinrepro.runs.results import Results
 
 TRUSTED_CONFIDENCE = 0.85  # below this, the manual asks for a look at the overlay
@@ -30,9 +31,9 @@ def all_methods(results: Results) -> pd.DataFrame:
 
 
 def by_lesion(results: Results) -> pd.DataFrame:
-    """The mean JI of every registered method, for each group of lesions."""
+    """The mean JI of every method, a user's own included, for each group of lesions."""
     scores = results.scores()
-    scores = scores[scores["method"].isin(METHODS)]
+    scores = scores[scores["method"] != TRUE_BOX]
     groups = groups_of(scores) | {"touching the frame": scores[scores["touches_frame"]]}
     table = []
     for name, rows in groups.items():
