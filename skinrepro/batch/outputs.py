@@ -21,6 +21,7 @@ from skinrepro.support.ownership import set_aside
 from skinrepro.support.sheets import as_cell
 
 DIGEST_PREFIX = "sha256:"  # keeps a spreadsheet from taking a digest for a number
+CORRECTED = "corrected"  # the method in the row of a mask that a person has edited
 MASK_ENDING = "_segmentation.png"
 _LONGEST_STEM = 220  # bytes; with its ending, a name must stay under the file systems' limit of 255
 COLUMNS = (
@@ -104,7 +105,10 @@ class Outputs:
             return False
         if receipt.pixels:
             return pixels_digest(lesion) == receipt.pixels
-        area = self._rows.get(as_cell(mask.name), {}).get("area_px")  # all that format 1 recorded of a mask
+        row = self._rows.get(as_cell(mask.name), {})
+        if row.get("method") == CORRECTED:  # `measure` has given the row the edited mask's area
+            return False
+        area = row.get("area_px")  # all that format 1 recorded of a mask
         return area is not None and area.partition(".")[0] == str(np.count_nonzero(lesion) or "")
 
     def _own_receipt(self, mask: Path, digest: str) -> Receipt | None:
