@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from skinrepro.cli.output import complain
 from skinrepro.support.errors import UsageError
-from skinrepro.support.files import at_home
+from skinrepro.support.files import at_home, distinct_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,16 +63,6 @@ def _print_means(result: "Evaluation") -> None:
         )
 
 
-def _method_names(folders: list[Path]) -> list[str]:
-    """Each folder's name, with as many of its parents as it takes to tell them all apart."""
-    places = [folder.resolve().parts for folder in folders]
-    for depth in range(1, max(map(len, places))):
-        names = ["/".join(parts[-depth:]) for parts in places]
-        if len(set(names)) == len(names):
-            return names
-    raise UsageError("One folder of predictions is given twice.")
-
-
 def run(options: Namespace) -> int:
     import pandas as pd
 
@@ -81,7 +71,7 @@ def run(options: Namespace) -> int:
     if options.out and options.out.suffix.lower() != ".csv":
         raise UsageError(f"--out is {options.out}; expected a file name that ends in .csv.")
     results = {}
-    for name, folder in zip(_method_names(options.predictions), options.predictions, strict=True):
+    for name, folder in zip(distinct_names(options.predictions), options.predictions, strict=True):
         results[name] = evaluate(folder, options.truth, options.prediction_values, options.truth_values)
     are_several = len(results) > 1
 

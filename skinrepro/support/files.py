@@ -3,13 +3,15 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
 import platformdirs
+
+from skinrepro.support.errors import UsageError
 
 PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -106,3 +108,13 @@ def shown_path(path: str | Path) -> str:
     if place.is_absolute() and place.is_relative_to(Path.home()) and Path.home().name:
         place = "~" / place.relative_to(Path.home())
     return place.as_posix()
+
+
+def distinct_names(folders: Sequence[Path]) -> list[str]:
+    """Each folder's name, with as many of its parents as it takes to tell them all apart."""
+    places = [folder.resolve().parts for folder in folders]
+    for depth in range(1, max(map(len, places), default=0)):
+        names = ["/".join(parts[-depth:]) for parts in places]
+        if len(set(names)) == len(names):
+            return names
+    raise UsageError(f"The folders are [{', '.join(map(str, folders))}]; expected at least one, and none twice.")
