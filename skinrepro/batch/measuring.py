@@ -11,7 +11,7 @@ import pandas as pd
 
 from skinrepro.batch.analysis import Analysis
 from skinrepro.batch.mask_folders import masks_in
-from skinrepro.batch.outputs import COLUMNS, DIGEST_PREFIX, Measurements, overlay_of, write_overlay
+from skinrepro.batch.outputs import COLUMNS, CORRECTED, DIGEST_PREFIX, Measurements, overlay_of, write_overlay
 from skinrepro.batch.receipts import Receipt, pixels_digest
 from skinrepro.batch.tables import Cells, saving_as_it_goes
 from skinrepro.data.names import bare_id, mask_id
@@ -27,16 +27,53 @@ from skinrepro.support.sheets import as_cell
 
 Row = dict[str, Any]
 AS_DRAWN = "as drawn"
-CORRECTED = "corrected"
+_OF_THE_METHOD = ("method", "confidence", "note", "weights", "trained_on")  # these cannot be read off a mask
 _log = logging.getLogger(__name__)
 
 
-def _scale_in(row: Cells) -> float | None:
-    """The scale with which a row was measured, if it had one."""
+def scale_in(row: Cells) -> float | None:
+    """The millimetres per pixel with which a row of measurements.csv was measured, if it had a scale."""
     try:
         return float(row["diameter_mm"].replace(",", ".")) / float(row["diameter_px"].replace(",", "."))
-    except (KeyError, ValueError):
+    except (KeyError, ValueError, ZeroDivisionError):
         return None
+
+
+def measured_row(photograph: Path, mask: np.ndarray, mask_file: Path, out: Path, mm_per_pixel: float | None) -> Row:
+    """Measure a mask exactly as it is, and write its overlay.
+
+    Args:
+        photograph: The picture file that it belongs to.
+        mask: bool (H, W), upright and at the photograph's full size.
+        mask_file: Where the mask is kept. It names the overlay.
+        out: The results folder.
+        mm_per_pixel: The photograph's scale, if it is known.
+
+    Returns:
+        Its row of measurements.csv, without `method` and `mask`.
+    """
+    image, size = read_for_segmenting(photograph)
+    if size_of(mask) != size:
+        raise InputError(f"{mask_file} is {mask.shape[1]}×{mask.shape[0]}, but {photograph} is {size[0]}×{size[1]}.")
+    analysis = Analysis.of(image, size, Outline(mask.astype(np.float32)), mm_per_pixel)
+    write_overlay(overlay_of(out / mask_file.name), analysis.overlay)
+    digest = f"{DIGEST_PREFIX}{file_digest(photograph)}"
+    return {"image": shown_path(photograph), **analysis.row(), "image_digest": digest}
+
+
+def upright_mask(path: Path, photograph: Path) -> np.ndarray:
+    """A mask that lies on its photograph as a viewer shows it. The kit's own are written so, and need no guess."""
+    if Receipt.in_file(path):
+        return read_mask(path, may_be_inverted=True)
+    return read_mask(path, of=photograph)
+
+
+def _is_the_methods_own(mask: np.ndarray, receipt: Receipt, earlier: Cells) -> bool:
+    """Whether a mask is still as `segment` wrote it. Format 1 recorded only its area."""
+    if receipt.pixels:
+        return receipt.pixels == pixels_digest(mask)
+    has_its_area = earlier.get("area_px", "").partition(".")[0] == str(np.count_nonzero(mask) or "")
+    return has_its_area and earlier["method"] != CORRECTED
 
 
 @dataclass(frozen=True)
@@ -71,21 +108,14 @@ class _Work:
         earlier = self.earlier.get(as_cell(name), {})
         receipt = Receipt.in_file(path)
         photograph = self._photograph_of(path, receipt, earlier)
-        mask = read_mask(path, of=photograph)
-        image, size = read_for_segmenting(photograph)
-        if size_of(mask) != size:
-            raise InputError(f"{path} is {mask.shape[1]}×{mask.shape[0]}, but {photograph} is {size[0]}×{size[1]}.")
-
-        scale = self.mm_per_pixel or _scale_in(earlier)
-        analysis = Analysis.of(image, size, Outline(mask.astype(np.float32)), scale)
-        row = {"image": shown_path(photograph), "method": AS_DRAWN, "mask": name, **analysis.row()}
-        row["image_digest"] = f"{DIGEST_PREFIX}{file_digest(photograph)}"
-        if earlier and receipt and receipt.pixels == pixels_digest(mask):  # still the method's own mask
-            row |= {"method": earlier["method"], "confidence": receipt.row["confidence"], "note": receipt.row["note"]}
-            row |= {column: earlier[column] for column in ("weights", "trained_on") if column in earlier}
+        mask = upright_mask(path, photograph)
+        row = measured_row(photograph, mask, path, self.out, self.mm_per_pixel or scale_in(earlier))
+        row |= {"method": AS_DRAWN, "mask": name}
+        if earlier and receipt and _is_the_methods_own(mask, receipt, earlier):
+            row |= {column: earlier[column] for column in _OF_THE_METHOD if column in earlier}
+            row |= {column: receipt.row[column] for column in _OF_THE_METHOD if column in receipt.row}
         elif earlier and earlier["method"] != AS_DRAWN:
             row["method"] = CORRECTED
-        write_overlay(overlay_of(self.out / path.name), analysis.overlay)
         return row
 
     def row_of(self, path: Path) -> Row:
