@@ -20,7 +20,7 @@ from skinrepro.report.evaluation import holm
 @pytest.fixture(autouse=True)
 def _with_my_data(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for seed, name in enumerate(["mole", *"abcdefgh"]):
+    for seed, name in enumerate(["mole", *"abcdfghi"]):
         drawn = phantom(seed, (160, 120), ())
         write_image(Path(f"my-data/images/{name}.png"), drawn.image)
         write_image(Path(f"my-data/masks/{name}.png"), drawn.mask)
@@ -34,6 +34,11 @@ def test_the_pages_python_runs_as_it_stands(root):
     assert list(names["tables"]["means"]["method"]) == ["dark", "otsu", "default (kit)", "lf-slic-refined (kit)"]
     assert set(names["rows"]["method"]) == {"otsu"} and names["mask"].any()
     assert names["scores"].groupby("method")["JI"].mean().nunique() == 2
+    assert "<td>dark</td>" in names["report"].read_text(encoding="utf-8").split('id="part2"')[1]
+    assert list(names["trainings"].table["settings that differ"]) == ["learning_rate=0.001", "learning_rate=0.0001"]
+    assert set(pd.read_csv("slow/measurements.csv")["method"]) == {"slow"} and Path("curves/curves.pdf").exists()
+    assert names["corrected"]["diameter_mm"] == pytest.approx(0.05 * names["corrected"]["diameter_px"])
+    assert Path("dark-corrected/masks/mole.png").exists()
     assert all(Path("comparison", name).stat().st_size for name in ("means.tex", "breakdown.md", "contours.pdf"))
 
 

@@ -11,7 +11,7 @@ _COMMANDS = {
     "compare": (compare, "measure how a lesion changed between visits"),
     "finetune": (finetune, "train the shipped model further on your own images and masks"),
     "reproduce": (reproduce, "run the notebooks that reproduce both papers"),
-    "train": (train, "train some of a run's networks; also works under torchrun"),
+    "train": (train, "train a network, or a variant with other settings; also works under torchrun"),
     "notebooks": (notebooks, "copy the notebooks out, to edit them"),
     "figures": (figures, "rebuild the recorded tables and charts from their CSV files"),
     "data": (data, "download, check or reduce a dataset"),

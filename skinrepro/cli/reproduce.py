@@ -12,6 +12,9 @@ def add_arguments(reproduce: ArgumentParser) -> None:
     reproduce.add_argument(
         "-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="a notebook parameter"
     )
+    reproduce.add_argument(
+        "--method", action="append", metavar="MODULE:FUNCTION", help="score your own method too; may be repeated"
+    )
     reproduce.add_argument("--until", default="09", metavar="NN", help="stop after this notebook")
     reproduce.add_argument("--notebooks", type=at_home, metavar="FOLDER", help="your own copies of the notebooks")
     reproduce.set_defaults(run=run)
@@ -21,6 +24,8 @@ def run(options: Namespace) -> int:
     from skinrepro.runs import chain
 
     parameters = {"profile": options.profile, "data": options.data, "out": options.out} | dict(options.p)
+    if options.method:
+        parameters["methods"] = options.method
     source = parameters["data"] or parameters.get("download_to", "")
     if not parameters["out"]:
         parameters["out"] = chain.default_folder(parameters["profile"], source)

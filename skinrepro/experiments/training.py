@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -12,8 +13,9 @@ from skinrepro.experiments.scoring import labelled
 from skinrepro.learning.backbones import is_pretrained
 from skinrepro.learning.records import read_weights_record, weights_file
 from skinrepro.learning.settings import NetworkSettings
-from skinrepro.learning.training import train
+from skinrepro.learning.training import Watcher, train
 from skinrepro.runs import Run
+from skinrepro.runs.variants import Variant
 
 _LARGE_LESION = 0.25  # of the frame
 
@@ -26,6 +28,8 @@ def train_on(
     fold: int = 0,
     start: Path | None = None,
     deadline: float = math.inf,
+    watchers: Sequence[Watcher] = (),
+    variant_of: str = "",
 ) -> Path:
     """Train one network, or find it trained, and return its weights file.
 
@@ -37,6 +41,8 @@ def train_on(
         fold: Which fold this is.
         start: Weights to go on from, in place of ImageNet's.
         deadline: When to store a checkpoint and stop, on the clock of `time.monotonic`.
+        watchers: Each is given the learning curves as they grow.
+        variant_of: For a variant, the profile's network that it stands in for.
     """
     size = run.profile.size
     path = weights_file(run.folder, name, fold)
@@ -49,8 +55,10 @@ def train_on(
         "training_images": len(ids),
         "training_ids": ids,
     }
+    if variant_of:
+        about["variant_of"] = variant_of
     data = stack(samples, size), stack(run.dataset.validation(fold), size)
-    train(settings, data, path, about, start, deadline)
+    train(settings, data, path, about, start, deadline, watchers)
     run.note_trained(name, fold)
     return path
 
@@ -63,14 +71,43 @@ def finishing_images(run: Run) -> list[Sample]:
     return samples + large
 
 
-def train_folds(run: Run, name: str, epochs: int = 0, deadline: float = math.inf) -> list[Path]:
-    """One network for each fold, trained on the other four. The compact model is one network, in two phases."""
-    settings = run.settings(name, epochs)
-    if name == "compact":
-        (first_phase,) = train_folds(run, "compact-base", epochs, deadline)
-        return [train_on(run, name, settings, finishing_images(run), start=first_phase, deadline=deadline)]
-    folds = run.folds[:1] if name == "compact-base" else run.folds
-    return [train_on(run, name, settings, run.dataset.training(fold), fold, deadline=deadline) for fold in folds]
+def train_folds(
+    run: Run,
+    network: str,
+    epochs: int = 0,
+    deadline: float = math.inf,
+    watchers: Sequence[Watcher] = (),
+    variant: Variant | None = None,
+) -> list[Path]:
+    """One network for each fold, trained on the other four. The compact model is one network, in two phases.
+
+    Args:
+        run: The run to train it in.
+        network: Its name in the run's profile.
+        epochs: How long to train it; 0 keeps the profile's schedule.
+        deadline: When to store a checkpoint and stop, on the clock of `time.monotonic`.
+        watchers: Each is given the learning curves as they grow.
+        variant: Is trained in the network's place, under its own name. Of the compact model it changes only the
+            last phase, and starts from the run's own earlier one.
+
+    Returns:
+        Each fold's weights file.
+    """
+    settings = run.settings(network, epochs)
+    if variant:
+        train_one = partial(train_on, run, variant.name, variant.applied_to(settings), variant_of=network)
+    else:
+        train_one = partial(train_on, run, network, settings)
+    train_one = partial(train_one, deadline=deadline, watchers=watchers)
+
+    if network == "compact":
+        if variant and weights_file(run.folder, "compact-base").exists():
+            first_phase = run.trained("compact-base")
+        else:
+            (first_phase,) = train_folds(run, "compact-base", epochs, deadline, watchers)
+        return [train_one(finishing_images(run), start=first_phase)]
+    folds = run.folds[:1] if network == "compact-base" else run.folds
+    return [train_one(run.dataset.training(fold), fold) for fold in folds]
 
 
 def _backbone_in_words(backbone: str | None) -> str:

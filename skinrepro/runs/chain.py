@@ -4,18 +4,23 @@ import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from skinrepro.data.pairs import read_pairs
+from skinrepro.methods import method_named, variants_in
 from skinrepro.runs.executing import execute
 from skinrepro.runs.parameters import INPUTS, PAIR_TABLES, checked_value, declared_parameters
 from skinrepro.runs.profiles import profile_named
 from skinrepro.runs.record import inputs_key, read_run_record
+from skinrepro.runs.tables import FUNCTION_PART, OWN_METHODS_NOTEBOOK, VARIANT_PART
 from skinrepro.support.errors import UsageError
 from skinrepro.support.files import PACKAGE, Stamp, bundled, fingerprint, read_json, stamp, write_json
+from skinrepro.support.importing import function_named
 from skinrepro.support.ownership import is_set_aside
 
 Products = dict[str, Any]  # by path within the run: what changes when that file does
 _OWNED = ("results", "weights", "figures/pictures", "report.html")  # not tables and charts: 09 redraws them all
+_REPORT = "09"
 
 
 def _files_in(*places: Path) -> list[Path]:
@@ -53,6 +58,51 @@ def _written(before: Products, after: Products, earlier: Products) -> Products:
     return {name: state for name, state in after.items() if before.get(name) != state or name in reusable}
 
 
+def _own_methods_notebook(notebooks: Path) -> Path:
+    """The user's copy of the notebook that scores their methods, or else the kit's."""
+    copy = notebooks / f"{OWN_METHODS_NOTEBOOK}.ipynb"
+    return copy if copy.exists() else bundled("notebooks") / copy.name
+
+
+def _functions_among(methods: list[Any], out: Path) -> list[str]:
+    """Check each method, and return the user's functions. The kit's methods and the variants are always scored."""
+    functions = []
+    for method in methods:
+        if not isinstance(method, str):
+            raise UsageError(
+                f"A notebook cannot be given {method!r}. Name it as module:function, or pass it to "
+                "`skinrepro.experiments.own_methods.score_function`."
+            )
+        if ":" in method:
+            function_named(method)
+            functions.append(method)
+        else:
+            method_named(method, out)
+    return functions
+
+
+def _chain(chapters: list[Path], own_methods: Path, until: str, out: Path, functions: list[str]) -> list[Path]:
+    """The notebooks to run. A user's functions and variants are scored just before the report."""
+    chain = [notebook for notebook in chapters if notebook.name[:2] <= until.zfill(2)]
+    before_report = [notebook for notebook in chain if notebook.name[:2] < _REPORT]
+    report = chain[len(before_report) :]
+    if functions or (report and variants_in(out)):
+        return [*before_report, own_methods, *report]
+    return chain
+
+
+def _added_by_user(notebook: Path, out: Path, functions: list[str]) -> Any:
+    """The state of what a notebook reads that no notebook before it has written."""
+    if notebook.stem == OWN_METHODS_NOTEBOOK and functions:
+        return uuid4().hex  # nothing is known of what a user's function reads, so it is always scored again
+    if notebook.name[:2] < _REPORT:
+        return None
+    patterns = [f"weights/{variant}-fold*" for variant in variants_in(out)]
+    if notebook.stem != OWN_METHODS_NOTEBOOK:
+        patterns += [f"results/parts/segmentation/{start}*" for start in (FUNCTION_PART, VARIANT_PART)]
+    return [stamp(path) for pattern in patterns for path in sorted(out.glob(pattern))]
+
+
 def default_folder(profile: str, data: str) -> Path:
     """runs/PROFILE-DATA."""
     data_name = Path(data).resolve().name if data else "phantoms"
@@ -72,30 +122,38 @@ def reproduce(
 
     Args:
         parameters: Values by name, with the run folder as "out". Each notebook gets those that it declares.
+            "methods" lists functions of the user's as "module:function". Notebook 20 scores those, and any variants
+            that were trained in the run, just before the report.
         notebooks: A folder with the user's own copies. None means the kit's.
         until: The number of the last notebook to run.
         say: Is given a line as each notebook begins and ends.
     """
-    sources = sorted((notebooks or bundled("notebooks")).glob("0*.ipynb"))
-    if not sources:
+    folder = notebooks or bundled("notebooks")
+    chapters = sorted(folder.glob("0*.ipynb"))
+    if not chapters:
         raise UsageError(
             f"{notebooks} holds no notebook named 0N_….ipynb. `skinrepro notebooks FOLDER` copies them out."
         )
-    declared = {notebook: declared_parameters(notebook) for notebook in sources}
+    own_methods = _own_methods_notebook(folder)
+    declared = {notebook: declared_parameters(notebook) for notebook in (*chapters, own_methods)}
     defaults = {name: value for own in declared.values() for name, value in own.items()}
     given = {name: checked_value(name, value, defaults) for name, value in parameters.items()}
     profile_named(given.get("profile", "demo"))
 
     out = Path(given["out"])
+    functions = _functions_among(given.get("methods", []), out)
+    if "methods" in given:
+        given |= {"methods": functions, "working_folder": str(Path.cwd())}
     log_file = out / "finished.json"
     log = read_json(log_file) if log_file.exists() else {}
     code = [stamp(file) for file in _files_in(PACKAGE)]
-    chain = [notebook for notebook in sources if notebook.name[:2] <= until.zfill(2)]
+    chain = _chain(chapters, own_methods, until, out, functions)
     finished: list[dict[str, Any]] = []
     for number, notebook in enumerate(chain, 1):
         label = f"[{number}/{len(chain)}] {notebook.stem}"
         own = {name: value for name, value in given.items() if name in declared[notebook]}
-        key = fingerprint(notebook.read_text(encoding="utf-8"), own, _input_stamps(own), code, finished)
+        inputs = _input_stamps(own), _added_by_user(notebook, out, functions)
+        key = fingerprint(notebook.read_text(encoding="utf-8"), own, inputs, code, finished)
         entry = log.get(notebook.name, {"key": "", "wrote": {}})
         before = _products(out)
         is_still_there = all(before.get(name) == state for name, state in entry["wrote"].items())

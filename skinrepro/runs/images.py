@@ -33,14 +33,21 @@ def require_trainable(dataset: Dataset, folds: int) -> None:
     check.require_sound(dataset)
     if not 1 <= folds <= FOLDS:
         raise UsageError(f"folds is {folds}; expected 1 to {FOLDS}.")
-    can_train = all(len(dataset.training(fold)) >= 2 and dataset.validation(fold) for fold in range(folds))
-    if not (can_train and dataset.split("test")):
+    can_validate = all(dataset.validation(fold) for fold in range(folds))
+    if not (dataset.split("train") and can_validate and dataset.split("test")):
         found = check.counts(dataset).iloc[0]
         raise InputError(
             f"A run needs training, validation and test images, and this folder has {found['train']}, "
             f"{found['validation']} and {found['test']}. Add images, or sort them into train/, validation/ and test/. "
             "A set that is only for testing goes beside the run's own data, as the parameter `ph2` or `ham10000`."
         )
+    for fold in range(folds):
+        count = len(dataset.training(fold))
+        if count < 2:
+            raise InputError(
+                f"A network needs at least 2 training images outside its fold, and fold {fold} leaves {count} of "
+                f"{len(dataset.split('train'))}. Add images."
+            )
 
 
 def checked_test_set(name: str, folder: str | Path) -> Dataset:

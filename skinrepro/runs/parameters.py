@@ -11,8 +11,8 @@ from skinrepro.support.files import at_home, read_json
 
 PAIR_TABLES = ("pairs", "repeats")
 INPUTS = ("data", *TEST_SETS, "sharper", "originals", *PAIR_TABLES, "fine_tune_on", "zips")  # paths that must exist
-PATHS = (*INPUTS, "out", "download_to")
-_TRUTH_VALUES = {"true": True, "false": False}
+PATHS = (*INPUTS, "out", "download_to", "working_folder")
+TRUTH_VALUES = {"true": True, "false": False}
 
 
 def declared_parameters(notebook: Path) -> dict[str, Any]:
@@ -34,9 +34,11 @@ def checked_value(name: str, value: Any, defaults: Mapping[str, Any]) -> Any:
     if name not in defaults:
         raise UsageError(f"No notebook has a parameter {name!r}. They have: {', '.join(sorted(defaults))}.")
     kind = type(defaults[name])
+    if kind is list and isinstance(value, str):
+        value = [part for part in value.split(",") if part]
     try:
-        typed = _TRUTH_VALUES[str(value).lower()] if kind is bool else kind(value)
-    except (KeyError, ValueError):
+        typed = TRUTH_VALUES[str(value).lower()] if kind is bool else kind(value)
+    except (KeyError, TypeError, ValueError):
         raise UsageError(f"{name} is {value!r}; expected a value of type {kind.__name__}.") from None
     if not typed or name not in PATHS:
         return typed

@@ -31,6 +31,15 @@ class Profile:
     networks: dict[str, NetworkSettings]
     detection_split: bool = False
 
+    def settings_of(self, network: str, epochs: int = 0) -> NetworkSettings:
+        """A network's settings, with another number of `epochs` unless that is 0."""
+        if network not in self.networks:
+            raise UsageError(f"There is no network {network!r}. Choose from {', '.join(self.networks)}.")
+        if epochs < 0:
+            raise UsageError(f"epochs is {epochs}; expected a positive number, or 0 for the profile's own.")
+        settings = self.networks[network]
+        return settings.with_epochs(epochs or settings.schedule.epochs)
+
 
 _DETECTOR, _SKINNET = DetectorSettings(), SkinNetSettings()
 _CROPS = replace(_SKINNET, crops=True, size=(256, 256))

@@ -16,7 +16,8 @@ from skinrepro.runs import images, starting
 from skinrepro.runs.origins import Origins
 from skinrepro.runs.profiles import Profile, profile_named
 from skinrepro.runs.record import Record, caption, read_run_record
-from skinrepro.runs.tables import source_of, table_file, trained_by
+from skinrepro.runs.results import Results
+from skinrepro.runs.tables import VARIANT_PART, source_of, table_file, trained_by
 from skinrepro.support.errors import InputError, UsageError
 from skinrepro.support.files import write_json
 from skinrepro.support.notebook import typed_path
@@ -80,6 +81,30 @@ class Run:
             _log.warning(note)
         return run
 
+    @classmethod
+    def open_or_start(cls, folder: str | Path, profile: str, data: str | Path = "") -> "Run":
+        """The run that a folder holds, left as it is; or else a new one.
+
+        Args:
+            folder: The run folder.
+            profile: A run that is already there must have this profile.
+            data: A dataset's folder, whose images such a run must have. "" starts a new run on phantoms.
+        """
+        folder = typed_path(folder)
+        data = typed_path(data) if data else ""
+        with Ledger(folder).locked():  # under torchrun, every process comes here
+            if not (folder / "run.json").exists():
+                return cls.start(folder, profile, str(data))
+        run = cls.open(folder)
+        has_other_images = data and not images.are_the_runs(images.images_of(run.record, data), run.record)
+        if profile != run.record["profile"] or has_other_images:
+            raise UsageError(
+                f"{folder} holds a run with another profile or other images ({run.caption}). Choose another folder."
+            )
+        if data:
+            images.remember_place(run.record["fingerprint"], data)
+        return run
+
     def __repr__(self) -> str:
         return f"Run({self.caption})"
 
@@ -124,11 +149,7 @@ class Run:
             network: Its name in the profile.
             epochs: How long to train it; 0 keeps the profile's schedule.
         """
-        if network not in self.profile.networks:
-            raise UsageError(f"There is no network {network!r}. Choose from {', '.join(self.profile.networks)}.")
-        if epochs < 0:
-            raise UsageError(f"epochs is {epochs}; expected a positive number, or 0 for the profile's own.")
-        settings = self.profile.networks[network]
+        settings = self.profile.settings_of(network, epochs)
         if self.record["synthetic"]:
             settings = settings.without_download()
         schedule = replace(settings.schedule, seed=self.record["seed"], epochs=epochs or settings.schedule.epochs)
@@ -142,6 +163,14 @@ class Run:
             stored = read_run_record(self.folder)
             stored["settings"][network] = self.record["settings"][network] = read_weights_record(path)["settings"]
             write_json(self.folder / "run.json", stored)
+            self._drop_stale_variant_scores()
+
+    def _drop_stale_variant_scores(self) -> None:
+        """They are scored last, so until then they would keep the other notebooks from reading their own scores."""
+        origins = Origins(self.folder, self.record)
+        for path, source in Results(self.folder).files("segmentation").items():
+            if path.name.startswith(VARIANT_PART) and origins.why_stale(path, source):
+                Ledger(self.folder).remove(path)
 
     def trained(self, network: str, fold: int = 0) -> Path:
         """The weights of a network that an earlier notebook has trained on this run's images, with its seed."""
@@ -153,8 +182,9 @@ class Run:
             raise InputError(
                 f"weights/{path.name} was trained on other images or with another seed. Run {notebook} again."
             )
-        installed = self.settings(network).code()
-        if read_weights_record(path).get("code", installed) != installed:
+        record = read_weights_record(path)
+        installed = self.settings(record["about"].get("variant_of", network)).code()
+        if record.get("code", installed) != installed:
             _log.warning("weights/%s was trained by other code than is installed. %s renews it.", path.name, notebook)
         return path
 

@@ -3,7 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from skinrepro.methods import Family, methods_of
+from skinrepro.methods import METHODS, Family, methods_of
+from skinrepro.runs.profiles import PROFILES
+
+OWN_METHODS_NOTEBOOK = "20_your_method"
+VARIANTS_NOTEBOOK = "21_change_a_setting"
+FUNCTION_PART = "function-"  # so begins the part of `segmentation` that holds the scores of a user's function
+VARIANT_PART = "variant-"  # and that of a variant, which goes on with its networks' names, joined by +
 
 
 @dataclass(frozen=True)
@@ -67,8 +73,17 @@ SOURCES = {  # a table that several notebooks add to is listed as TABLE/PART
 TABLES = {name.partition("/")[0]: source.notebook for name, source in reversed(SOURCES.items())}
 
 
+def is_kits_name(name: str) -> bool:
+    """Whether the kit gives this name to a method or a network, so that nothing of a user's may have it."""
+    of_profiles = {network for profile in PROFILES.values() for network in profile.networks}
+    of_tables = {network for source in SOURCES.values() for network in source.networks}
+    return name in {*METHODS, "two-stage-true-box", *of_profiles, *of_tables}
+
+
 def trained_by(network: str) -> str:
     """The notebook that trains a network."""
+    if not is_kits_name(network):
+        return VARIANTS_NOTEBOOK
     if network.startswith("detector"):
         return "02_detector"
     return "03_skinnet" if network in _networks_of("vesal") else "08_shipped_model"
@@ -78,6 +93,10 @@ def source_of(table: str, part: str = "") -> Source:
     """Where a table comes from. The parts of "training" are named after their networks."""
     if table == "training" and part:
         return Source(trained_by(part), networks=(part,))
+    if part.startswith(FUNCTION_PART):
+        return Source(OWN_METHODS_NOTEBOOK, "own_methods")
+    if part.startswith(VARIANT_PART):
+        return Source(OWN_METHODS_NOTEBOOK, "own_methods", tuple(part.removeprefix(VARIANT_PART).split("+")))
     return SOURCES.get(f"{table}/{part}") or SOURCES.get(table) or Source(TABLES[table])
 
 

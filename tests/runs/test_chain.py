@@ -110,3 +110,21 @@ def test_an_executed_notebook_that_was_edited_is_kept(chain, tmp_path):
     (tmp_path / "run" / "notebooks" / "00_first.ipynb").write_text("my notes")
     chain("--until", "00", "-p", "flag", "false")
     assert (tmp_path / "run" / "notebooks" / "00_first.kept-1.ipynb").read_text() == "my notes"
+
+
+def test_a_users_methods_are_scored_before_the_report_which_then_runs_again(chain, tmp_path, monkeypatch):
+    executed = []
+    monkeypatch.setattr("skinrepro.runs.chain.execute", lambda notebook, *_: executed.append(notebook.name[:2]))
+    (tmp_path / "notebooks" / "01_second.ipynb").rename(tmp_path / "notebooks" / "09_report.ipynb")
+    for _ in range(2):
+        chain("--method", "numpy:ones_like")
+    assert executed == ["00", "20", "09", "20", "09"]
+
+    chain()
+    executed.clear()
+    parts = tmp_path / "run" / "results" / "parts" / "segmentation"
+    parts.mkdir(parents=True)
+    (parts / "function-dark.csv").touch()
+    for _ in range(2):
+        chain()
+    assert executed == ["09"]
