@@ -1,7 +1,5 @@
 """The charts of Navarro et al. on segmentation and matching, each computed from result files alone."""
 
-import textwrap
-
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -14,7 +12,6 @@ from skinrepro.runs.results import Results
 _BOX_WIDTH = 0.6  # as a share of the distance between two methods
 _SCATTER = 0.2  # points are spread this far sideways, so that they hide each other less
 _GROUP_WIDTH = 0.81  # of the bars of one distortion, as a share of the distance between two distortions
-_LABEL_LETTERS = 10  # a method's name is broken at a hyphen to fit below its box
 
 
 def jaccard_spread(results: Results) -> Figure:
@@ -37,7 +34,7 @@ def jaccard_spread(results: Results) -> Figure:
 
     published = reported("navarro-table-1", "Proposed-1", "JI")
     ax.axhline(published, color="k", linestyle=":", label="LF-SLIC's published mean")
-    ax.set_xticks(range(len(order)), [textwrap.fill(name, _LABEL_LETTERS) for name in order])
+    ax.set_xticks(range(len(order)), list(order), rotation=30, ha="right", rotation_mode="anchor", parse_math=False)
     ax.set(ylabel="JI of each test image", ylim=(-0.02, 1.02))
     figure.legend(loc="outside upper right")
     return figure
