@@ -18,8 +18,8 @@ from skinrepro.imaging.outline import mask_by
 from skinrepro.imaging.sizes import resize, size_of, with_long_side
 from skinrepro.methods import origin_of, segmenter
 from skinrepro.report.cells import SIZES, number, size_class, with_interval
-from skinrepro.report.files import Output, as_csv, as_latex, table_csv
-from skinrepro.report.style import STYLE, markdown, picture_grid, rendered
+from skinrepro.report.files import Output, as_csv, table_files
+from skinrepro.report.style import STYLE, picture_grid, rendered
 from skinrepro.support.errors import InputError
 from skinrepro.support.files import at_home
 
@@ -40,7 +40,8 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 
 def _kit_rows(method: str, first: Evaluation) -> pd.DataFrame:
     """The scores of one of the kit's methods, unless it learnt from some of these images."""
-    find, origin = segmenter(method), origin_of(method)
+    find = segmenter(method)
+    origin = origin_of(method)
     ids = list(first.files)
     if any(origin.has_seen(image_id) or not first.files[image_id].photograph for image_id in ids):
         return pd.DataFrame()
@@ -149,9 +150,8 @@ def write_evaluation(evaluations: Mapping[str, Evaluation], out: str | Path) -> 
     output = Output(out)
     output.write(out / "scores.csv", as_csv(rows))
     for name, table in tables.items():
-        output.write(out / f"{name}.csv", table_csv(table, caption))
-        output.write(out / f"{name}.md", f"{markdown(table)}\n\n{caption}\n")
-        output.write(out / f"{name}.tex", as_latex(table, caption))
+        for file_name, content in table_files(name, table, caption).items():
+            output.write(out / file_name, content)
     with matplotlib.rc_context(STYLE):
         figure = _contours(evaluations, rows)
         for kind in ("png", "pdf"):

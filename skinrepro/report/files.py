@@ -36,14 +36,21 @@ def table_csv(table: pd.DataFrame, caption: str) -> bytes:
     return as_csv(table.assign(data=caption))
 
 
+def table_files(stem: str, table: pd.DataFrame, caption: str) -> dict[str, bytes | str]:
+    """A table as STEM.csv, STEM.md and STEM.tex: the content of each, by its name."""
+    return {
+        f"{stem}.csv": table_csv(table, caption),
+        f"{stem}.md": f"{markdown(table)}\n\n{caption}\n",
+        f"{stem}.tex": as_latex(table, caption),
+    }
+
+
 def files_of(entry: Entry) -> dict[str, bytes | str]:
     """The content of each of an entry's files, by its place below a folder of figures."""
     files: dict[str, bytes | str] = {}
     caption = entry.source.caption
     if entry.table is not None:
-        files[f"tables/{entry.key}.csv"] = table_csv(entry.table, caption)
-        files[f"tables/{entry.key}.md"] = f"{markdown(entry.table)}\n\n{caption}\n"
-        files[f"tables/{entry.key}.tex"] = as_latex(entry.table, caption)
+        files |= table_files(f"tables/{entry.key}", entry.table, caption)
     if entry.figure is not None:
         files[f"charts/{entry.key}.pdf"] = rendered(entry.figure, "pdf")
     if entry.image:

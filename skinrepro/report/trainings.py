@@ -18,7 +18,7 @@ from matplotlib.ticker import MaxNLocator
 from skinrepro.learning.records import read_weights_record
 from skinrepro.methods import variants_in
 from skinrepro.report.cells import BLANK, number
-from skinrepro.report.files import Output, as_latex, table_csv
+from skinrepro.report.files import Output, table_files
 from skinrepro.report.style import COLOURS, STYLE, Shown, as_text, captioned, markdown, panels, rendered
 from skinrepro.runs import Run
 from skinrepro.runs.origins import Origins
@@ -125,9 +125,8 @@ class Trainings:
         """Write trainings.csv, .md and .tex, and curves.png and .pdf."""
         folder = typed_path(folder)
         output = Output(folder)
-        output.write(folder / "trainings.csv", table_csv(self.table, self.caption))
-        output.write(folder / "trainings.md", f"{markdown(self.table)}\n\n{self.caption}\n")
-        output.write(folder / "trainings.tex", as_latex(self.table, self.caption))
+        for name, content in table_files("trainings", self.table, self.caption).items():
+            output.write(folder / name, content)
         for kind in ("png", "pdf"):
             output.write(folder / f"curves.{kind}", rendered(self.figure, kind))
 
