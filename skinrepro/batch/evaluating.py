@@ -58,9 +58,11 @@ class Files:
     photograph: Path | None
 
     def read_truth(self, values: str) -> np.ndarray:
+        """The true mask, upright. `values` names the lesion's values, or is empty."""
         return read_mask(self.truth, self.photograph, values)
 
     def read_prediction(self, values: str) -> np.ndarray:
+        """The predicted mask, upright and at its own size."""
         is_upright = Receipt.in_file(self.prediction) is not None  # the kit writes its own so
         return read_mask(self.prediction, None if is_upright else self.photograph, values, may_be_inverted=True)
 
@@ -84,9 +86,11 @@ class Evaluation:
     values: tuple[str, str]
 
     def prediction(self, image_id: str) -> np.ndarray:
+        """One image's predicted mask, read again from its file."""
         return self.files[image_id].read_prediction(self.values[0])
 
     def truth(self, image_id: str) -> np.ndarray:
+        """One image's true mask, read again from its file."""
         return self.files[image_id].read_truth(self.values[1])
 
     def only(self, ids: set[str]) -> "Evaluation":
@@ -150,14 +154,15 @@ def _of_other_splits(predicted: MasksById, true: MasksById) -> set[str]:
 
 def _cautions(rows: pd.DataFrame) -> list[str]:
     """What may make these scores other than they seem."""
-    splits = rows["image_id"].map(lambda name: official_splits().get(original_id(name), ("",))[0])
+    training_ids = {image_id for image_id, (split, _) in official_splits().items() if split == "train"}
+    is_of_training_set = rows["image_id"].map(original_id).isin(training_ids)
     counts = {
         "predictions look inverted, and are scored as they are. If their lesion is the dark part, give "
         "--prediction-values 0-127": rows["inverted"].sum(),
         "predictions are empty": rows["no_prediction"].sum(),
         "truths are empty": rows["no_lesion"].sum(),
         "images are of ISIC 2017's training set. If the method learnt from them, as the kit's own did, this is no "
-        "test score": (rows["training_unknown"] & (splits == "train")).sum(),
+        "test score": (rows["training_unknown"] & is_of_training_set).sum(),
     }
     return [f"{count} {caution}." for caution, count in counts.items() if count]
 
@@ -173,11 +178,12 @@ def evaluate(
         prediction_values: For ambiguous predictions, the values that are lesion, such as "1,2".
         truth_values: Likewise for the truth.
     """
-    predictions, truth = at_home(predictions), at_home(truth)
+    predictions = at_home(predictions)
+    truth = at_home(truth)
     predicted, predicted_listing = masks_in(predictions)
     true, true_listing = masks_in(truth)
     if predictions.is_file() and truth.is_file():
-        predicted = dict.fromkeys(true, [predictions])  # noqa: RUF024
+        predicted = {key: [predictions] for key in true}
     predicted = under_true_ids(predicted, true)
 
     left_out = _of_other_splits(predicted, true)

@@ -63,9 +63,12 @@ def measured_row(photograph: Path, mask: np.ndarray, mask_file: Path, out: Path,
 
 def upright_mask(path: Path, photograph: Path) -> np.ndarray:
     """A mask that lies on its photograph as a viewer shows it. The kit's own are written so, and need no guess."""
-    if Receipt.in_file(path):
-        return read_mask(path, may_be_inverted=True)
-    return read_mask(path, of=photograph)
+    receipt = Receipt.in_file(path)
+    if receipt is None:
+        return read_mask(path, of=photograph)
+    mask = read_mask(path, may_be_inverted=True)
+    is_as_written = receipt.pixels in (pixels_digest(mask), CORRECTED)
+    return mask if is_as_written else read_mask(path)  # another program may have inverted it, which is refused
 
 
 def _is_the_methods_own(mask: np.ndarray, receipt: Receipt, earlier: Cells) -> bool:
@@ -91,16 +94,19 @@ class _Work:
     def _photograph_of(self, mask: Path, receipt: Receipt | None, earlier: Cells) -> Path:
         """By the name in the mask's row, or else by the mask's own. A receipt settles which of two it is."""
         named_in_row = Path(earlier.get("image", "").replace("\\", "/")).stem
-        names = (named_in_row, mask_id(mask), bare_id(mask.stem), mask_id(mask).rpartition("-")[0] if receipt else "")
-        candidates = next(filter(None, (self.photographs.get(name.casefold()) for name in names)), [])
+        names = [named_in_row, mask_id(mask), bare_id(mask.stem)]
+        if receipt:  # `segment` numbers namesakes, as in NAME-2_segmentation.png
+            names.append(mask_id(mask).rpartition("-")[0])
+        known = [name.casefold() for name in names if name.casefold() in self.photographs]
+        candidates = self.photographs[known[0]] if known else []
         if receipt:
             candidates = [path for path in candidates if file_digest(path) == receipt.photograph]
         elif len(candidates) > 1:
             candidates = [path for path in candidates if shown_path(path) == earlier.get("image")] or candidates
-        if not candidates or (len(candidates) > 1 and not receipt):
-            raise InputError(
-                f"{mask}: {'several photographs have its name' if candidates else 'found no photograph of it'}."
-            )
+        if not candidates:
+            raise InputError(f"{mask}: found no photograph of it.")
+        if len(candidates) > 1 and not receipt:
+            raise InputError(f"{mask}: several photographs have its name.")
         return candidates[0]
 
     def _measure(self, path: Path) -> Row:
@@ -119,6 +125,7 @@ class _Work:
         return row
 
     def row_of(self, path: Path) -> Row:
+        """A mask's row. What goes wrong with this one mask is put into the row, and costs no other."""
         try:
             return self._measure(path)
         except InputError as error:
@@ -141,7 +148,9 @@ def measure_files(
         A row for each mask. Those with the status "unreadable" say why, and are not written.
     """
     checked_scale(mm_per_pixel)
-    photos, masks, out = at_home(photos), at_home(masks), at_home(out)
+    photos = at_home(photos)
+    masks = at_home(masks)
+    out = at_home(out)
     by_id, listing = masks_in(masks)
     if not by_id:
         raise InputError(f"{masks}: found no masks.")

@@ -43,7 +43,8 @@ def _print_means(result: "Evaluation") -> None:
     from skinrepro.batch.evaluating import summary
 
     rows = result.rows
-    unseen, seen = rows[~rows["seen_in_training"]], rows[rows["seen_in_training"]]
+    unseen = rows[~rows["seen_in_training"]]
+    seen = rows[rows["seen_in_training"]]
     if len(unseen):
         print(f"Means over {len(unseen)} images, with 95% intervals:\n{_text(summary(unseen))}")
     if len(seen):

@@ -40,7 +40,8 @@ def boundary_scores(predicted: np.ndarray, truth: np.ndarray) -> dict[str, float
         return {"HD95": 0.0, "ASD": 0.0, "BF": 1.0} if both_empty else {"HD95": 100.0, "ASD": 100.0, "BF": 0.0}
 
     percent_per_px = 100 / np.hypot(*truth.shape)
-    found, true = _border_points(predicted), _border_points(truth)
+    found = _border_points(predicted)
+    true = _border_points(truth)
     found_to_true = KDTree(true).query(found)[0] * percent_per_px
     true_to_found = KDTree(found).query(true)[0] * percent_per_px
     distances = np.concatenate([found_to_true, true_to_found])

@@ -30,6 +30,7 @@ def chosen_images(data: str | Path, counts: tuple[int, ...]) -> Dataset:
 
 
 def require_trainable(dataset: Dataset, folds: int) -> None:
+    """Refuse a dataset that has faulty files, or too few images to train so many folds and test them."""
     check.require_sound(dataset)
     if not 1 <= folds <= FOLDS:
         raise UsageError(f"folds is {folds}; expected 1 to {FOLDS}.")

@@ -41,7 +41,8 @@ class Profile:
         return settings.with_epochs(epochs or settings.schedule.epochs)
 
 
-_DETECTOR, _SKINNET = DetectorSettings(), SkinNetSettings()
+_DETECTOR = DetectorSettings()
+_SKINNET = SkinNetSettings()
 _CROPS = replace(_SKINNET, crops=True, size=(256, 256))
 _TUNED = Schedule(learning_rate=3e-3, batch_size=16, anneal=True, weight_decay=0.05, augmentation=0.7)
 _DETECTOR_TUNED = DetectorSettings(
@@ -108,6 +109,7 @@ PROFILES = {
 
 
 def profile_named(name: str) -> Profile:
+    """The profile called "demo", "cpu" or "paper"."""
     if name not in PROFILES:
         raise UsageError(f"There is no profile {name!r}. Choose one of {', '.join(PROFILES)}.")
     return PROFILES[name]

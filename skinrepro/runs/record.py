@@ -15,6 +15,7 @@ FORMAT = 2  # format 1 has absolute paths, knows its images by their times, and 
 
 
 def read_run_record(folder: Path) -> Record:
+    """The content of a run folder's run.json, of this format or an earlier one."""
     path = folder / "run.json"
     if not path.exists():
         raise InputError(f"{folder} holds no run yet. Run 01_data.ipynb first: it makes run.json.")

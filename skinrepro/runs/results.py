@@ -37,10 +37,12 @@ class Results:
 
     @cached_property
     def record(self) -> Record:
+        """The content of run.json."""
         return read_run_record(self.folder)
 
     @property
     def caption(self) -> str:
+        """One line that says what the results were measured on."""
         return caption(self.record)
 
     @property
@@ -79,7 +81,8 @@ class Results:
         """What a reader should know: which tables were edited, and which come from other code than is installed."""
         origins = Origins(self.folder, self.record)
         ledger = Ledger(self.folder)
-        notices, outdated = [], set()
+        notices = []
+        outdated = set()
         for table in TABLES:
             for path, source in self.files(table).items():
                 if ledger.knows(path) and not ledger.is_untouched(path):

@@ -110,14 +110,17 @@ class Run:
 
     @property
     def caption(self) -> str:
+        """One line that says what the run's results are measured on."""
         return caption(self.record)
 
     @property
     def profile(self) -> Profile:
+        """How large the run is."""
         return profile_named(self.record["profile"])
 
     @property
     def folds(self) -> range:
+        """The numbers of the folds that it trains."""
         return range(self.record["folds"])
 
     @cached_property
@@ -161,7 +164,9 @@ class Run:
         with Ledger(self.folder).locked():
             Origins(self.folder, self.record).note_weights(path)
             stored = read_run_record(self.folder)
-            stored["settings"][network] = self.record["settings"][network] = read_weights_record(path)["settings"]
+            settings = read_weights_record(path)["settings"]
+            stored["settings"][network] = settings
+            self.record["settings"][network] = settings
             write_json(self.folder / "run.json", stored)
             self._drop_stale_variant_scores()
 

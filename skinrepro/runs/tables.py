@@ -101,5 +101,6 @@ def source_of(table: str, part: str = "") -> Source:
 
 
 def table_file(run_folder: Path, table: str, part: str = "") -> Path:
+    """Where a run folder keeps a table, or one part of it."""
     results = run_folder / "results"
     return results / "parts" / table / f"{part}.csv" if part else results / f"{table}.csv"

@@ -193,3 +193,10 @@ def test_wrong_calls():
         Ruler((3, 3), (3, 3), 1)
     with pytest.raises(UsageError, match="above zero"):
         Ruler((0, 0), (9, 9), 0)
+
+
+def test_a_mask_that_another_program_inverted_is_not_measured():
+    path = Path("out", MASK)
+    write_image(path, ~read_mask(path), read_tag(path))
+    row = measure_files("in", "out", "out").set_index("mask").loc[MASK]
+    assert row["status"] == "unreadable" and "looks inverted" in row["note"]

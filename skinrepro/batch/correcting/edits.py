@@ -1,4 +1,7 @@
-"""What a person can do to a mask. Points are (x, y), in pixels of the photograph at its full size."""
+"""What a person can do to a mask. Points are (x, y), in pixels of the photograph at its full size.
+
+Each edit's `applied_to` takes a bool mask (H, W) and returns the edited one. The mask that it is given stays as it is.
+"""
 
 import math
 from collections.abc import Sequence
@@ -71,6 +74,7 @@ class Ruler:
 
     @property
     def mm_per_pixel(self) -> float:
+        """The photograph's scale."""
         return self.length_mm / math.dist(self.start, self.end)
 
     def applied_to(self, mask: np.ndarray) -> np.ndarray:
