@@ -42,7 +42,7 @@ def _backdrop(frame: SharedFrame) -> np.ndarray:
     return np.dstack([grey * frame.in_view] * 3)
 
 
-def _change_map(frame: SharedFrame, change: np.ndarray) -> np.ndarray:
+def change_picture(frame: SharedFrame, change: np.ndarray) -> np.ndarray:
     """What became darker or paler. What was not assessed is striped, so that it cannot pass for unchanged."""
     picture = _backdrop(frame)
     rows, columns = np.indices(change.shape)
@@ -70,7 +70,7 @@ def pictures_of(result: Comparison) -> dict[str, bytes]:
     else:
         pictures = {"before": _wipe_half(result, frame, 0), "after": _wipe_half(result, frame, 1)}
         if result.change_map is not None:
-            pictures["changes"] = _change_map(frame, result.change_map)
+            pictures["changes"] = change_picture(frame, result.change_map)
         if result.diameter_change_percent is not None:
             pictures["border"] = _border(frame)
     pictures["small"] = shrink(pictures["after"], _SMALL_SIDE)
