@@ -1,4 +1,4 @@
-"""Boxes as tensors: taken from masks, compared, shaken, widened, cropped out and pasted back.
+"""Boxes as tensors: taken from masks, shaken, widened, cropped out and pasted back.
 
 A box is (left, top, right, bottom) in pixel edges, so a whole picture is (0, 0, width, height). Four zeros mean
 that there is no box.
@@ -52,22 +52,6 @@ def true_boxes(masks: Tensor) -> Tensor:
     top, bottom = _extent(rows)
     boxes = torch.stack([left, top, right, bottom], dim=1).float()
     return boxes * columns.any(dim=1, keepdim=True)
-
-
-def paired_iou(first: Tensor, second: Tensor) -> Tensor:
-    """The intersection over union of each box with its partner. Two boxes without area give NaN.
-
-    The shapes (..., 4) broadcast, so (N, 1, 4) with (N, R, 4) compares one box an image with R others.
-    """
-    top_left = torch.maximum(first[..., :2], second[..., :2])
-    bottom_right = torch.minimum(first[..., 2:], second[..., 2:])
-    intersection = _area((bottom_right - top_left).clamp(min=0))
-    union = _area(sides_of(first)) + _area(sides_of(second)) - intersection
-    return intersection / union
-
-
-def _area(sides: Tensor) -> Tensor:
-    return sides[..., 0] * sides[..., 1]
 
 
 def or_frame(boxes: Tensor, batch: Tensor) -> Tensor:

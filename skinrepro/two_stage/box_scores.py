@@ -2,18 +2,17 @@
 
 import cv2
 import numpy as np
-import torch
 
+from skinrepro.imaging.boxes import paired_iou
 from skinrepro.imaging.masks import box_of
 from skinrepro.imaging.scores import score
-from skinrepro.learning.boxes import paired_iou
 
 
 def box_iou(boxes: np.ndarray, masks: np.ndarray) -> np.ndarray:
     """The IoU (N,) of each box (N, 4) with the box of its mask (N, H, W). No box for an empty mask scores 1."""
-    truth = torch.tensor(np.array([box_of(mask) for mask in masks]))
-    found = torch.tensor(boxes, dtype=torch.float32)
-    return paired_iou(found, truth).nan_to_num(1).numpy()
+    truth = np.array([box_of(mask) for mask in masks], np.float32)
+    with np.errstate(invalid="ignore"):
+        return np.nan_to_num(paired_iou(boxes.astype(np.float32), truth), nan=1)
 
 
 def scores_in_box(mask: np.ndarray, truth: np.ndarray, box: np.ndarray) -> dict[str, float]:

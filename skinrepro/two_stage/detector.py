@@ -7,9 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from skinrepro.imaging.boxes import paired_iou
 from skinrepro.imaging.sizes import Size
 from skinrepro.learning.backbones import architecture_of, imagenet_weights, is_pretrained
-from skinrepro.learning.boxes import paired_iou, picture_size, true_boxes
+from skinrepro.learning.boxes import picture_size, true_boxes
 from skinrepro.learning.device import constant, normalised
 from skinrepro.learning.network import AS_IS, LEFT_RIGHT, MIRRORS, UP_DOWN, Losses, Mirror, Network, mirrored, resized
 from skinrepro.learning.vision import timm

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from skinrepro.learning.boxes import jittered, paired_iou, widened
+from skinrepro.imaging.boxes import paired_iou
+from skinrepro.learning.boxes import jittered, widened
 from skinrepro.learning.network import Losses
 from skinrepro.two_stage.box_encoding import box_loss, decode, encode
 from skinrepro.two_stage.regions import Regions, inside_frame

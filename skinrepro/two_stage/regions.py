@@ -9,8 +9,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from skinrepro.imaging.boxes import paired_iou
 from skinrepro.imaging.sizes import Size
-from skinrepro.learning.boxes import is_box, paired_iou
+from skinrepro.learning.boxes import is_box
 from skinrepro.learning.vision import ops
 
 

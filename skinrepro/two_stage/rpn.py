@@ -4,7 +4,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from skinrepro.learning.network import Losses
-from skinrepro.two_stage.anchors import NEGATIVE, POSITIVE, label_anchors, make_anchors
+from skinrepro.two_stage.anchor_rules import NEGATIVE, POSITIVE
+from skinrepro.two_stage.anchors import label_anchors, make_anchors
 from skinrepro.two_stage.box_encoding import box_loss, decode, encode
 from skinrepro.two_stage.regions import Regions, inside_frame, non_maximum_suppression
 from skinrepro.two_stage.settings import DetectorSettings

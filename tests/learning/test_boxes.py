@@ -2,6 +2,7 @@ import pytest
 import torch
 from torchvision import ops
 
+from skinrepro.imaging.boxes import paired_iou
 from skinrepro.learning import boxes
 
 
@@ -14,7 +15,8 @@ def test_true_boxes(painted):
 def test_paired_iou_is_torchvisions():
     torch.manual_seed(0)
     some = boxes.jittered(torch.tensor([10.0, 10, 30, 40]).expand(30, 4), 0.3) + 20 * torch.rand(30, 1)
-    assert torch.allclose(boxes.paired_iou(some[:, None], some), ops.box_iou(some, some))
+    assert torch.allclose(paired_iou(some[:, None], some), ops.box_iou(some, some))
+    assert paired_iou(some.numpy()[:, None], some.numpy()) == pytest.approx(ops.box_iou(some, some).numpy())
 
 
 @pytest.mark.parametrize("seed", range(5))

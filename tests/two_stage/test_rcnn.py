@@ -2,7 +2,7 @@ import pytest
 import torch
 from torchvision import ops
 
-from skinrepro.learning.boxes import paired_iou
+from skinrepro.imaging.boxes import paired_iou
 from skinrepro.two_stage.rcnn import LESION_IOU, bilinear_crops, training_regions
 from skinrepro.two_stage.regions import Regions
 from skinrepro.two_stage.settings import DetectorSettings

@@ -38,7 +38,8 @@ def anchor_labels(scene: Scene, patch: int, positive_iou: float) -> View:
     import torch
 
     from skinrepro.learning.vision import ops
-    from skinrepro.two_stage.anchors import NEGATIVE, NEUTRAL, POSITIVE, label_anchors, make_anchors
+    from skinrepro.two_stage.anchor_rules import NEGATIVE, NEUTRAL, POSITIVE
+    from skinrepro.two_stage.anchors import label_anchors, make_anchors
 
     # Anchors live in the detector's square input, so boxes are stretched between it and the scene.
     settings = DetectorSettings(anchor_patch=patch, positive_iou=positive_iou)
