@@ -2,7 +2,7 @@ PYTHON ?= python3
 PROFILE ?= demo
 BIN = .venv/bin
 
-.PHONY: reproduce test test-browser test-oldest lab figures notebooks benchmark
+.PHONY: reproduce test test-browser test-sweep test-oldest lab figures notebooks benchmark
 
 reproduce: .venv/installed  ## [PROFILE=demo|cpu|paper] [DATA=folder] [ARGS="-p NAME VALUE"]
 	$(BIN)/skinrepro reproduce --profile "$(PROFILE)" --data "$(DATA)" $(ARGS)
@@ -17,6 +17,9 @@ test: .venv/installed
 test-browser: .venv/installed  ## drives the demos and the pages in a browser; needs chromium on the PATH
 	$(BIN)/pip install --quiet playwright
 	$(BIN)/pytest -m browser
+
+test-sweep: .venv/installed  ## every control of the demos, on every phantom that they offer
+	$(BIN)/pytest -m sweep
 
 test-oldest: .venv/installed  ## the tests with each dependency at its declared lower bound
 	$(BIN)/pip install --quiet uv

@@ -29,6 +29,7 @@ from skinrepro.superpixels.settings import PUBLISHED
 
 LARGE = (6700, 4478)  # 30 megapixels, about the largest in ISIC 2017
 FOLDER_SIZES = (600, 6000)  # to show that memory does not grow with the folder
+_WHOLE_METHODS = ("detector", "skinnet", "change")  # demos that take as long as the methods that they run
 _FEW = 3  # images for a slow job
 
 
@@ -112,7 +113,7 @@ def large_images(inputs: Inputs) -> Iterator[Row]:
 
 
 def demos(inputs: Inputs) -> Iterator[Row]:
-    """The slowest answer of any demo's control, at either end of its range."""
+    """The slowest answer of any control of demos 10 to 13, at either end of its range."""
     scene = scene_named(PHANTOMS[0])
 
     def draw(setting: tuple[str, str, object]) -> object:
@@ -121,6 +122,8 @@ def demos(inputs: Inputs) -> Iterator[Row]:
 
     rows = []
     for name, demo in DEMOS.items():
+        if name in _WHOLE_METHODS:
+            continue
         for control_name, control in demo.controls.items():
             for value in extremes(control):
                 work = f"slowest demo control: {name}"

@@ -33,7 +33,8 @@ def test_skeleton(path):
     assert any(cell["outputs"] and not cell["metadata"].get("tags") for cell in code)
     assert any(key.startswith("image/") for c in code for o in c["outputs"] for key in o.get("data", ()))
     nodes = [node for cell in code for node in ast.walk(ast.parse("".join(cell["source"])))]
-    assert not any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in nodes)
+    defines_code = any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in nodes)
+    assert not defines_code or path.stem.endswith("coding_exercises")
 
 
 def test_the_chain_scores_every_method_on_every_test_image(demo_run):

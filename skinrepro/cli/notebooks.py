@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from skinrepro.demos.student import without_answers
 from skinrepro.support.files import at_home, bundled, write_bytes
 from skinrepro.support.notebook import OVERVIEW
 
@@ -17,17 +18,18 @@ _MOVED = {
 
 def add_arguments(notebooks: ArgumentParser) -> None:
     notebooks.add_argument("folder", type=at_home)
+    notebooks.add_argument("--student", action="store_true", help="leave out the exercises' answers and solutions")
     notebooks.set_defaults(run=run)
 
 
-def _copy(source: Path, target: Path) -> bool:
+def _copy(source: Path, target: Path, student: bool = False) -> bool:
     """Copy a file with its links adjusted, unless the target exists. Return whether it was copied."""
     if target.exists():
         return False
     content = source.read_bytes()
     for old, new in _MOVED.get(source.suffix, {}).items():
         content = content.replace(old, new)
-    write_bytes(target, content)
+    write_bytes(target, without_answers(content) if student else content)
     return True
 
 
@@ -42,9 +44,12 @@ def _linked_files() -> list[Path]:
 
 def run(options: Namespace) -> int:
     notebooks = bundled("notebooks")
+    left_alone = "already there, left as it is"
+    if options.student:
+        left_alone += ", with any answers that it holds"
     for notebook in sorted(notebooks.glob("*.ipynb")):
         target = options.folder / notebook.name
-        print(target if _copy(notebook, target) else f"{target}: already there, left as it is")
+        print(target if _copy(notebook, target, options.student) else f"{target}: {left_alone}")
     for path in _linked_files():
         _copy(notebooks.parent / path, options.folder / path)
     print(f"The docs that they link to are beside them. Run `jupyter lab` in {options.folder}, and open {OVERVIEW}.")

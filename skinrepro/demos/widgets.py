@@ -1,20 +1,22 @@
 """The teaching demos by name, as live panels or as still pictures."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from ipywidgets import FileUpload
+import numpy as np
 
-from skinrepro.demos.lessons import detection, metrics, registration, superpixels
+from skinrepro.change.painting import PAINTERS
+from skinrepro.demos.lessons import change, detection, metrics, registration, superpixels, two_stage
 from skinrepro.demos.panel import Control, Panel, Slider, first_value
-from skinrepro.demos.scenes import PHANTOMS, SIDE_PX, Scene, View, scene_named, scene_names, uploaded_scene
-from skinrepro.report.style import Shown, captioned, picture_grid, rendered
+from skinrepro.demos.scenes import LATER, PHANTOMS, Scene, scene_named
+from skinrepro.demos.sketch import Sketch
+from skinrepro.demos.uploads import ALBUM
+from skinrepro.demos.view import View
+from skinrepro.report.style import Shown
 from skinrepro.sp_sift.distortions import KINDS
 from skinrepro.sp_sift.features import DESCRIBERS
-
-_STILL_WIDTH_INCHES = 8
-_CAPTION_INCHES = 0.5
+from skinrepro.support.errors import UsageError
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,16 @@ class Demo:
     needs: Literal["image", "lesion", "nothing"]
     controls: dict[str, Control]
 
-    def view(self, scene: Scene, **values: Any) -> View:
-        """The picture and its text. A control that is given no value has the one that it opens with."""
+    def view(self, image: Scene, **values: Any) -> View:
+        """What the lesson shows. A control that is given no value has the one that it opens with."""
         values = {name: first_value(control) for name, control in self.controls.items()} | values
         if self.needs == "nothing":
             return self.draw(**values)
-        if self.needs == "lesion" and not scene.truth.any():
-            return scene.image, f"This demo needs a lesion, and the mask is empty. [{scene.label}]"
-        picture, text = self.draw(scene, **values)
-        return picture, f"{text} [{scene.label}]"
+        if self.needs == "lesion" and not image.truth.any():
+            view = View({"The image": Sketch(image.image).pixels}, "This demo needs a lesion, and the mask is empty.")
+        else:
+            view = self.draw(image, **values)
+        return replace(view, text=f"{view.text} [{image.label}]")
 
 
 DEMOS = {
@@ -49,24 +52,24 @@ DEMOS = {
         controls={
             "count": Slider(20, 800, step=10, first=150),
             "compactness": Slider(1, 40, step=1, first=10),
-            "spread": Slider(0.02, 0.5, step=0.02, first=0.1),
+            "spread": Slider(0.02, 0.3, step=0.02, first=0.1),
         },
     ),
     "labelling": Demo(
         superpixels.labelling,
         needs="image",
-        controls={"step": Slider(0, 15, step=1, first=2), "alpha": Slider(0.01, 0.99, step=0.01, first=0.91)},
+        controls={"step": Slider(0, 15, step=1, first=2), "alpha": Slider(0.01, 0.91, step=0.1, first=0.91)},
     ),
     "anchors": Demo(
         detection.anchor_labels,
         needs="lesion",
-        controls={"patch": Slider(1, 4, step=1, first=3), "positive_iou": Slider(0.4, 0.95, step=0.05, first=0.7)},
+        controls={"patch": Slider(1, 4, step=1, first=3), "positive_iou": Slider(0.4, 0.7, step=0.05, first=0.7)},
     ),
-    "nms": Demo(detection.suppression, needs="lesion", controls={"nms_iou": Slider(0.0, 1.0, step=0.05, first=0.5)}),
+    "nms": Demo(detection.suppression, needs="lesion", controls={"nms_iou": Slider(0.2, 0.8, step=0.05, first=0.5)}),
     "dilation": Demo(
         detection.receptive_field,
         needs="image",
-        controls={"layers": Slider(1, 6, step=1, first=4), "factor": Slider(1, 4, step=1, first=2)},
+        controls={"layers": Slider(1, detection.MOST_LAYERS, step=1, first=3), "factor": Slider(1, 4, step=1, first=2)},
     ),
     "box": Demo(
         detection.moved_box,
@@ -85,14 +88,18 @@ DEMOS = {
     "descriptor": Demo(
         registration.descriptor_view,
         needs="image",
-        controls={"point": Slider(0, registration.LAST_POINT, step=1, first=5)},
+        controls={"point": Slider(0, registration.LAST_POINT, step=1, first=0)},
     ),
-    "growth": Demo(registration.hidden_growth, needs="lesion", controls={"percent": Slider(0, 50, step=5, first=20)}),
+    "growth": Demo(
+        registration.hidden_growth,
+        needs="lesion",
+        controls={"percent": Slider(0, 50, step=5, first=20), "points": ["in the lesion", "anywhere"]},
+    ),
     "overlap": Demo(
         metrics.overlap_scores,
         needs="nothing",
         controls={
-            "lesion_percent": Slider(0.5, 40.0, step=0.5, first=2.0),
+            "lesion_percent": Slider(0.5, 25.0, step=0.5, first=2.0),
             "shift": Slider(0.0, 1.0, step=0.05, first=0.4),
         },
     ),
@@ -100,66 +107,69 @@ DEMOS = {
         metrics.pooled_scores,
         needs="nothing",
         controls={
-            "small_percent": Slider(0.5, 40.0, step=0.5, first=1.0),
+            "small_percent": Slider(0.5, 25.0, step=0.5, first=1.0),
             "small_shift": Slider(0.0, 1.0, step=0.05, first=0.7),
+        },
+    ),
+    "detector": Demo(two_stage.first_stage, needs="image", controls={"proposal": Slider(1, 8, step=1, first=1)}),
+    "skinnet": Demo(
+        two_stage.second_stage,
+        needs="image",
+        controls={"shift": Slider(-0.5, 0.5, step=0.05, first=0.0), "zoom": Slider(0.5, 2.0, step=0.1, first=1.0)},
+    ),
+    "change": Demo(
+        change.painted_change,
+        needs="lesion",
+        controls={
+            "change": sorted(PAINTERS, key=lambda kind: kind != "dark blotch"),  # that one comes first
+            "strength": Slider(0.0, 2.0, step=0.25, first=1.0),
         },
     ),
 }
 
 
-def interact(name: str, data: str = "") -> Panel:
+def _demo_named(name: str) -> Demo:
+    if name not in DEMOS:
+        raise UsageError(f"There is no demo {name!r}. Choose one of {', '.join(DEMOS)}.")
+    return DEMOS[name]
+
+
+def interact(name: str, data: str = "", **first: float) -> Panel:
     """A demo's live panel, which offers phantoms and takes uploads.
 
     Args:
         name: A name in `DEMOS`.
         data: A dataset's folder, to offer some of its images as well.
+        **first: Other values for its sliders to open with.
     """
-    demo = DEMOS[name]
+    demo = _demo_named(name)
     if demo.needs == "nothing":
-        return Panel(demo.draw, demo.controls)
-
-    uploads: dict[str, Scene] = {}
-
-    def draw(image: str, **values: Any) -> View:
-        scene = uploads[image] if image in uploads else scene_named(image, data)
-        return demo.view(scene, **values)
-
-    button = FileUpload(accept="image/*", description="Your image")
-    panel = Panel(draw, {"image": scene_names(data), **demo.controls}, extras=[button])
-
-    def receive(_change: Any) -> None:
-        for file in button.value:
-            try:
-                scene = uploaded_scene(file["name"], bytes(file["content"]))
-            except Exception as error:  # as in `Panel.redraw`, Jupyter would only log it
-                panel.show_failure(str(error) or type(error).__name__)
-                return
-            label = f"upload {len(uploads) + 1}: {file['name']}"
-            uploads[label] = scene
-            menu = panel.controls["image"]
-            menu.options = [*menu.options, label]
-            menu.value = label
-
-    button.observe(receive, "value")
+        panel = Panel(demo.draw, demo.controls)
+    else:
+        panel = ALBUM.panel(demo.view, {"image": PHANTOMS}, demo.controls, data)
+    for control, value in first.items():
+        panel.controls[control].value = value
     return panel
 
 
-def as_picture(title: str, view: View) -> Shown:
-    """A picture with its line of text below it, as a notebook output."""
+def two_visits() -> Panel:
+    """The live panel that compares two images, each a phantom or an upload."""
+    later = [name + LATER for name in PHANTOMS]
+    return ALBUM.panel(change.two_visits, {"before": PHANTOMS, "after": later}, {})
+
+
+def as_picture(title: str, view: tuple[np.ndarray, str]) -> Shown:
+    """An RGB picture with a line of text below it, as a notebook output."""
     picture, text = view
-    height, width = picture.shape[:2]
-    aspect = height / max(width, 2 * SIDE_PX)  # one scene alone is drawn as large as each of a pair
-    figure = picture_grid([("", picture)], columns=1)
-    figure.set_size_inches(_STILL_WIDTH_INCHES, _STILL_WIDTH_INCHES * aspect + _CAPTION_INCHES)
-    return Shown(title, picture=rendered(captioned(figure, text), "jpeg"))
+    return Shown(title, picture=View({"": picture}, text).still())
 
 
 def still(name: str, **values: Any) -> Shown:
-    """A demo as a plain picture, which also shows where widgets do not run.
+    """A demo on its first phantom as a plain picture, with no controls.
 
     Args:
         name: A name in `DEMOS`.
         **values: The values of any of its controls.
     """
-    view = DEMOS[name].view(scene_named(PHANTOMS[0]), **values)
-    return as_picture(f"{name} demo", view)
+    view = _demo_named(name).view(scene_named(PHANTOMS[0]), **values)
+    return Shown(f"{name} demo", picture=view.still())

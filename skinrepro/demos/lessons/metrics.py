@@ -2,30 +2,34 @@
 
 import numpy as np
 
-from skinrepro.demos.scenes import View
+from skinrepro.demos.sketch import BLUE, ORANGE, enlarged
+from skinrepro.demos.view import View
 from skinrepro.imaging.scores import NAMES, score
 
-_WIDTH_PX, _HEIGHT_PX = 384, 288
-_CENTRE_X_PX = 160  # left of the middle, which leaves room to shift a disc to the right
-_GREY, _BLUE, _ORANGE, _GREEN = (235, 235, 235), (0, 114, 178), (230, 159, 0), (0, 158, 115)
+_WIDTH_PX = 384
+_HEIGHT_PX = 288
+_KEY = {"hit": (40, 40, 40), "miss": BLUE, "false alarm": ORANGE, "the rest": (235, 235, 235)}
 _LARGE_PERCENT = 40  # the pooling demo's large lesion, as a share of the frame
 _LARGE_SHIFT = 0.02  # in diameters: that lesion is found almost exactly
 
 
-def _disc(percent: float, shift: float = 0) -> np.ndarray:
-    """A disc that covers `percent` of the frame, moved `shift` diameters to the right."""
+def _discs(percent: float, shift: float) -> tuple[np.ndarray, np.ndarray]:
+    """A true disc that covers `percent` of the frame, and a prediction that lies `shift` diameters to its right."""
     radius = np.sqrt(percent / 100 * _WIDTH_PX * _HEIGHT_PX / np.pi)
     ys, xs = np.indices((_HEIGHT_PX, _WIDTH_PX))
-    return np.hypot(xs - _CENTRE_X_PX - 2 * radius * shift, ys - _HEIGHT_PX / 2) <= radius
+    across = xs - _WIDTH_PX / 2
+    down = ys - _HEIGHT_PX / 2
+    truth = np.hypot(across + radius * shift, down) <= radius
+    predicted = np.hypot(across - radius * shift, down) <= radius
+    return truth, predicted
 
 
 def _errors(predicted: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """Hits in green, misses in blue, false alarms in orange."""
-    picture = np.full((*truth.shape, 3), _GREY, np.uint8)
-    picture[truth & predicted] = _GREEN
-    picture[truth & ~predicted] = _BLUE
-    picture[~truth & predicted] = _ORANGE
-    return picture
+    picture = np.full((*truth.shape, 3), _KEY["the rest"], np.uint8)
+    picture[truth & predicted] = _KEY["hit"]
+    picture[truth & ~predicted] = _KEY["miss"]
+    picture[~truth & predicted] = _KEY["false alarm"]
+    return enlarged(picture)
 
 
 def overlap_scores(lesion_percent: float, shift: float) -> View:
@@ -35,10 +39,10 @@ def overlap_scores(lesion_percent: float, shift: float) -> View:
         lesion_percent: The disc's share of the frame.
         shift: How far off the prediction is, in diameters.
     """
-    truth = _disc(lesion_percent)
-    predicted = _disc(lesion_percent, shift)
+    truth, predicted = _discs(lesion_percent, shift)
     scores = score(predicted, truth)
-    return _errors(predicted, truth), ", ".join(f"{name} {scores[name]:.3f}" for name in NAMES)
+    text = ", ".join(f"{name} {scores[name]:.3f}" for name in NAMES)
+    return View({"A synthetic lesion and its prediction": _errors(predicted, truth)}, text, _KEY)
 
 
 def pooled_scores(small_percent: float, small_shift: float) -> View:
@@ -48,16 +52,14 @@ def pooled_scores(small_percent: float, small_shift: float) -> View:
         small_percent: The small lesion's share of its frame.
         small_shift: How far off its prediction is, in diameters.
     """
-    truths = [_disc(_LARGE_PERCENT), _disc(small_percent)]
-    predictions = [_disc(_LARGE_PERCENT, _LARGE_SHIFT), _disc(small_percent, small_shift)]
-    large = score(predictions[0], truths[0])["JI"]
-    small = score(predictions[1], truths[1])["JI"]
+    large_truth, large_predicted = _discs(_LARGE_PERCENT, _LARGE_SHIFT)
+    small_truth, small_predicted = _discs(small_percent, small_shift)
+    large = score(large_predicted, large_truth)["JI"]
+    small = score(small_predicted, small_truth)["JI"]
+    pooled = score(np.hstack([large_predicted, small_predicted]), np.hstack([large_truth, small_truth]))["JI"]
 
-    all_truth = np.hstack(truths)
-    all_predicted = np.hstack(predictions)
-    pooled = score(all_predicted, all_truth)["JI"]
-    text = (
-        f"JI {large:.2f} and {small:.2f}: their mean is {(large + small) / 2:.2f}, "
-        f"but pooling the pixels gives {pooled:.2f}."
-    )
-    return _errors(all_predicted, all_truth), text
+    pictures = {
+        f"The first image: JI {large:.2f}": _errors(large_predicted, large_truth),
+        f"The second image: JI {small:.2f}": _errors(small_predicted, small_truth),
+    }
+    return View(pictures, f"The mean JI is {(large + small) / 2:.2f}. Pooling the pixels gives {pooled:.2f}.", _KEY)
