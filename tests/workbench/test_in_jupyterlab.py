@@ -30,7 +30,7 @@ def test_a_mask_is_brushed_clicked_scaled_and_saved(lab, root):
     expect(canvas).to_be_visible(timeout=120_000)
     editor = page.locator(".widget-vbox")
     name = canvas.get_attribute("data-subject")
-    results = Path(info["root_dir"]).parent / "runs" / "practice" / "results"
+    results = Path(info["root_dir"]) / "runs" / "practice" / "results"
     before = read_mask(results / name)
 
     def move_to(x, y):
