@@ -1,5 +1,6 @@
 """`skinrepro notebooks`."""
 
+import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ _MOVED = {
     ".ipynb": {b"](../": b"](", b"../runs/": b"./runs/"},
     ".md": {b"](../notebooks/": b"](../", b"](notebooks/": b"]("},
 }
+_LINK_TO_SOURCE = re.compile(rb"\[([^\]]*)\]\((?:\.\./)?skinrepro/[^)]*\)")  # not copied, so only its words stay
 
 
 def add_arguments(notebooks: ArgumentParser) -> None:
@@ -27,19 +29,22 @@ def _copy(source: Path, target: Path, student: bool = False) -> bool:
     if target.exists():
         return False
     content = source.read_bytes()
-    for old, new in _MOVED.get(source.suffix, {}).items():
-        content = content.replace(old, new)
+    if source.suffix in _MOVED:
+        content = _LINK_TO_SOURCE.sub(rb"\1", content)
+        for old, new in _MOVED[source.suffix].items():
+            content = content.replace(old, new)
     write_bytes(target, without_answers(content) if student else content)
     return True
 
 
 def _linked_files() -> list[Path]:
-    """The docs and the recorded results, relative to the folder that holds them."""
+    """The docs and the recorded results, relative to the folder that holds them. Hidden files are left out."""
     top = bundled("notebooks").parent
     found = []
     for name in _LINKED:
-        found += [top / name, *(top / name).rglob("[!.]*")]
-    return [path.relative_to(top) for path in found if path.is_file()]
+        found += [top / name, *(top / name).rglob("*")]
+    files = [path.relative_to(top) for path in found if path.is_file()]
+    return [path for path in files if not any(part.startswith(".") for part in path.parts)]
 
 
 def run(options: Namespace) -> int:
