@@ -26,6 +26,19 @@ class _OwnKernel(AsyncKernelManager):
         return KernelSpec(argv=command, display_name="Python 3", language="python")
 
 
+def _is_progress_bar(output: dict[str, Any]) -> bool:
+    """A bar redraws itself on one line of standard error, whereas a warning ends its line."""
+    return output.get("name") == "stderr" and "\n" not in "".join(output["text"])
+
+
+def _without_progress_bars(executed: dict[str, Any]) -> dict[str, Any]:
+    """The notebook without the bars, which JupyterLab would show as empty pink boxes."""
+    for cell in executed["cells"]:
+        if "outputs" in cell:
+            cell["outputs"] = [output for output in cell["outputs"] if not _is_progress_bar(output)]
+    return executed
+
+
 def _without_private_paths(executed: dict[str, Any], out: Path) -> str:
     """The notebook's text without papermill's note of where it ran, nor the folders that tracebacks name."""
     for name in ("input_path", "output_path"):
@@ -73,7 +86,7 @@ def execute(notebook: Path, out: Path, parameters: dict[str, Any]) -> None:
         finally:
             if executed.exists():
                 with Ledger(out).replacing(copy):
-                    write_text(copy, _without_private_paths(read_json(executed), out))
+                    write_text(copy, _without_private_paths(_without_progress_bars(read_json(executed)), out))
 
     cells = read_json(copy)["cells"]
     if any(cell["metadata"].get("papermill", {}).get("status", "completed") != "completed" for cell in cells):

@@ -15,14 +15,21 @@ import joblib
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
+from skinrepro.support.notebook import in_notebook
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _AHEAD = 4  # items queued for each thread, so that one slow item does not leave the others idle
 
 
 def progress(items: Iterable[Item], what: str, **options: Any) -> Iterable[Item]:
-    """A progress bar on standard error that stays hidden for quick jobs and leaves nothing behind."""
-    return tqdm(items, desc=what, leave=False, delay=1, mininterval=1, **options)
+    """A progress bar that stays hidden for quick jobs and leaves nothing behind.
+
+    It goes to standard error, except in JupyterLab, which would keep an empty pink box where the bar had been.
+    """
+    in_lab = in_notebook() and "JPY_SESSION_NAME" in os.environ  # Jupyter's server sets this, and papermill does not
+    stream = sys.stdout if in_lab else sys.stderr
+    return tqdm(items, desc=what, file=stream, leave=False, delay=1, mininterval=1, **options)
 
 
 class SharedSetting(ContextDecorator):

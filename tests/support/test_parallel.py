@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from skinrepro import segment
 from skinrepro.methods import segmenter
+from skinrepro.support import parallel
 from skinrepro.support.parallel import at_once, blas_libraries, each, one_blas_thread
 
 
@@ -51,3 +52,11 @@ def test_at_once_works_after_a_fork():
     at_once(abs, [1, 2])
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(at_once, (abs, [-1, -2])).get(30) == [1, 2]
+
+
+@pytest.mark.parametrize(("session", "stream"), [({"JPY_SESSION_NAME": "02.ipynb"}, "stdout"), ({}, "stderr")])
+def test_a_progress_bar_keeps_out_of_jupyterlabs_pink_box(monkeypatch, session, stream):
+    monkeypatch.setattr(parallel, "in_notebook", lambda: True)
+    monkeypatch.setattr(parallel.os, "environ", session)
+    monkeypatch.setattr(parallel, "tqdm", lambda items, file, **options: file)
+    assert parallel.progress([], "scoring") is getattr(sys, stream)
