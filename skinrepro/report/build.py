@@ -2,15 +2,18 @@
 
 import base64
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from skinrepro.report.catalogue import ITEMS
 from skinrepro.report.entries import Entry, all_entries, draw_picture, entry_of
 from skinrepro.report.files import Output, as_csv, table_csv
+from skinrepro.report.items import SCORED_BY
 from skinrepro.report.style import Shown, as_text, markdown
 from skinrepro.report.summary import findings
 from skinrepro.runs import Run
 from skinrepro.runs.results import Results
+from skinrepro.runs.tables import trained_by
 from skinrepro.support.errors import UsageError
 from skinrepro.support.ownership import Ledger
 from skinrepro.support.pages import data_uri, write_page
@@ -26,6 +29,36 @@ class _Part:
     heading: str
     results: Results
     sections: dict[str, list[Entry]]
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        return {entry.key: entry for entries in self.sections.values() for entry in entries}
+
+    def csv_uri(self, key: str) -> str:
+        """A table, or the rows behind a chart, as a link's address, so that the report stays one file. "" if absent."""
+        entry = self.entries[key]
+        rows = entry.table
+        if entry.figure is not None and ITEMS[key].reads:
+            rows = self.results[ITEMS[key].reads[0]]
+        if rows is None:
+            return ""
+        content = table_csv(rows, entry.source.caption)
+        return f"data:text/csv;base64,{base64.b64encode(content).decode()}"
+
+    @cached_property
+    def left_to_run(self) -> list[str]:
+        """The notebooks without which this part has gaps, in their order."""
+        notebooks = set()
+        for key, entry in self.entries.items():
+            item = ITEMS[key]
+            notebooks.update(item.notebooks_to_run(self.results))
+            if item.kind == "picture" and not entry.image:
+                notebooks.add(item.drawn_by)
+        skinnets = trained_by("skinnet")  # no item reads its rows alone, but the scoring of Vesal's methods needs it
+        has_skinnets = any(source.notebook == skinnets for source in self.results.files("training").values())
+        if SCORED_BY["vesal"] in notebooks and not has_skinnets:
+            notebooks.add(skinnets)
+        return [f"{notebook}.ipynb" for notebook in sorted(notebooks)]
 
 
 def show(source: Run | Results, key: str) -> Shown:
@@ -80,18 +113,11 @@ def write_report(run: Run) -> Path:
     for table in _JOINED_TABLES:
         if table in results and (run.folder / "results" / "parts" / table).is_dir():
             output.write(run.folder / "results" / f"{table}.csv", as_csv(results[table]))
-    for entries in own.sections.values():
-        for entry in entries:
-            output.keep(entry, run.folder / "figures")
+    for entry in own.entries.values():
+        output.keep(entry, run.folder / "figures")
 
     first = parts[0].results
     summary = findings(first) if first.is_reproduction else []
     with Ledger(run.folder).replacing(run.folder / "report.html") as path:
-        write_page(path, _TEMPLATE, parts=parts, summary=summary, items=ITEMS, data_uri=data_uri, csv_uri=_csv_uri)
+        write_page(path, _TEMPLATE, parts=parts, summary=summary, items=ITEMS, data_uri=data_uri)
     return path
-
-
-def _csv_uri(entry: Entry) -> str:
-    """A table's CSV file as a link's address, so that the report stays one file."""
-    content = table_csv(entry.table, entry.source.caption)
-    return f"data:text/csv;base64,{base64.b64encode(content).decode()}"

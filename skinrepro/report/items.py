@@ -52,7 +52,7 @@ class Item:
         """What to run so that this table or chart can be made. Empty if it can be made now."""
         if self.needs and self.needs not in results:
             return f"{self.otherwise} It comes from {TABLES[self.needs]}.ipynb."
-        notebooks = [TABLES[table] for table in self.reads if table not in results]
+        notebooks = self._writers_of_absent_tables(results)
         unscored = self._unscored(results)
         shows_any_method = self.families == ALL_FAMILIES and "segmentation" in results  # a user's own, too
         if len(unscored) == len(self.families) and not shows_any_method:
@@ -63,6 +63,13 @@ class Item:
         """What to run so that a table or chart of some methods shows them all. Empty if it does."""
         notebooks = [SCORED_BY[family] for family in self._unscored(results)]
         return f"Some methods are not scored yet. Run {_listed(notebooks)}." if notebooks else ""
+
+    def notebooks_to_run(self, results: Results) -> list[str]:
+        """The notebooks that would complete this table or chart, apart from one that needs the user's own input."""
+        return self._writers_of_absent_tables(results) + [SCORED_BY[family] for family in self._unscored(results)]
+
+    def _writers_of_absent_tables(self, results: Results) -> list[str]:
+        return [TABLES[table] for table in self.reads if table not in results]
 
     def _unscored(self, results: Results) -> list[Family]:
         if not self.families:

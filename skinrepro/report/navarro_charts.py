@@ -34,9 +34,11 @@ def jaccard_spread(results: Results) -> Figure:
 
     published = reported("navarro-table-1", "Proposed-1", "JI")
     ax.axhline(published, color="k", linestyle=":", label="LF-SLIC's published mean")
+    for label, colour in (("LF-SLIC and our variant", COLOURS[1]), ("other methods", COLOURS[0])):
+        ax.fill([], [], color=colour, alpha=0.45, label=label)  # only for the legend
     ax.set_xticks(range(len(order)), list(order), rotation=30, ha="right", rotation_mode="anchor", parse_math=False)
     ax.set(ylabel="JI of each test image", ylim=(-0.02, 1.02))
-    figure.legend(loc="outside upper right")
+    figure.legend(loc="outside upper right", ncols=3)
     return figure
 
 

@@ -60,9 +60,9 @@ def _deviation(results: Results) -> Finding:
 
 
 def _gain_in_recall(other: str, claimed: float, results: Results) -> Finding:
-    rows = navarro_tables.precision_recall(results)
-    images = rows["images"].iloc[-1]  # the sharper copy, if there is one
-    rows = rows[(rows["images"] == images) & (rows["distortion"] == "viewpoint")]
+    rows = navarro_tables.sharpest_matches(results)
+    images = rows["images"].iloc[0]
+    rows = rows[rows["distortion"] == "viewpoint"]
     recalls = rows.pivot(index="image_id", columns="features", values="recall").reindex(columns=["SP-SIFT", other])
     gain = navarro_sweeps.relative_gain(recalls["SP-SIFT"], recalls[other])
     sweep = navarro_sweeps.gains_over(results, other) if "sp_sift_sweep" in results else None

@@ -65,6 +65,12 @@ def precision_recall(results: Results) -> pd.DataFrame:
     return with_recall(results["matching"])
 
 
+def sharpest_matches(results: Results) -> pd.DataFrame:
+    """The rows of `precision_recall` on the sharper copy, if there is one, and otherwise on the run's own images."""
+    rows = precision_recall(results)
+    return rows[rows["images"] == rows["images"].iloc[-1]]
+
+
 def with_recall(rows: pd.DataFrame) -> pd.DataFrame:
     """Rows of the counts TP, FP and FN, with their precision and recall.
 

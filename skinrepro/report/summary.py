@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from skinrepro.methods import METHODS
-from skinrepro.report import navarro_claims, protocol, vesal_claims
+from skinrepro.report import navarro_claims, navarro_tables, protocol, vesal_claims
 from skinrepro.report.cells import number, reported
 from skinrepro.report.claims import finding_on
 from skinrepro.report.items import ALL_FAMILIES, scored_methods
@@ -38,6 +38,8 @@ def _vesal(results: Results, means: dict[str, float]) -> str:
         sentences.append(
             f"Given the true mask's box in place of the detector's, the paper's SkinNet scores {number(given)}."
         )
+    if "skinnet" in means:
+        sentences.append(f"With no box at all, it scores {number(means['skinnet'])}.")
     sentences.append(_tally(vesal_claims.CLAIMS, results))
     differences = vesal_claims.differences_for(results, "two-stage") if "two-stage" in means else []
     if differences:
@@ -45,10 +47,23 @@ def _vesal(results: Results, means: dict[str, float]) -> str:
     return " ".join(sentences)
 
 
+def mean_recalls(results: Results) -> str:
+    """Two sentences on the matching experiment."""
+    rows = navarro_tables.sharpest_matches(results)
+    recalls = rows.groupby("features")["recall"].mean()
+    return (
+        "Recall is roughly the share of points that find their partner in a distorted copy of a picture. "
+        f"Its mean ({rows['images'].iloc[0]}) is {number(recalls['SP-SIFT'])} for SP-SIFT, "
+        f"{number(recalls['SIFT'])} for SIFT and {number(recalls['SURF'])} for SURF."
+    )
+
+
 def _navarro(results: Results, means: dict[str, float]) -> str:
     sentences = ["Navarro et al. outline the lesion with LF-SLIC superpixels, and align two visits with SP-SIFT."]
     published = reported("navarro-table-1", "Proposed-1", "JI")
     sentences += _beside_published("lf-slic", published, means, "lf-slic-refined")
+    if "matching" in results:
+        sentences.append(mean_recalls(results))
     sentences.append(_tally(navarro_claims.CLAIMS, results))
     sentences.append("The paper leaves several settings open, so a gap may come from our reading of it.")
     return " ".join(sentences)

@@ -1,3 +1,4 @@
+import base64
 import re
 
 import pytest
@@ -23,6 +24,9 @@ def test_a_run_without_the_networks_gives_a_partial_report(folder_with):
     assert "07_lesion_change.ipynb" in text_under(page, "navarro-table-2")
     assert "Run 04_two_stage.ipynb and" in text_under(page, "all-methods")
     assert "Run 04_two_stage.ipynb." in text_under(page, "claims")
+    assert re.findall(r"0\d(?=_)", page.split('id="left-to-run"')[1].split("</p>")[0]) == [
+        f"0{n}" for n in range(2, 10)
+    ]
     assert "0.432" in text_under(page, "navarro-table-1")
     assert "the method scores 0.432 here" in page.split("Contents")[0]
     assert str(folder.path) not in page
@@ -71,3 +75,15 @@ def test_a_report_replaces_only_its_own_unedited_files(folder_with):
     assert {path.read_text() for path in (*kept, tables / "mine.md")} == {"my work"}
     assert all("0.123" in path.read_text(encoding="utf-8") for path in (page, tables / "confidence.tex"))
     assert not list(tables.glob("plain-skin.*"))
+
+
+def test_each_claim_links_to_its_table_and_to_that_tables_csv(folder_with):
+    page = write_report(folder_with("segmentation", "alpha").run).read_text(encoding="utf-8")
+    claims = text_under(page, "claims")
+    (claim,) = [row for row in claims.split("<tr>") if "JI of Proposed-1" in row]
+
+    assert 'href="#part1-navarro-table-1"' in claim
+    (content,) = re.findall(r'download="navarro-table-1.csv" href="data:text/csv;base64,([^"]+)"', claim)
+    assert "lf-slic, as Proposed-1" in base64.b64decode(content).decode()
+    assert 'download="navarro-alpha.csv"' in claims, "a chart offers the rows behind it"
+    assert 'download="matching.csv"' not in claims, "this run has no such results"

@@ -25,6 +25,10 @@ def test_the_report_fits_a_phone_and_an_a4_page(folder_with):
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE_PX
         assert 0 < page.locator("td[data-column=verdict]").evaluate_all(RIGHTMOST) <= PHONE_PX
 
+        with page.expect_download() as download:
+            page.locator("table.claims a[download]").first.click()
+        assert "box IoU" in download.value.path().read_text(encoding="utf-8")
+
         page.set_viewport_size({"width": A4_PX, "height": 1000})
         page.emulate_media(media="print")
         assert 0 < page.locator("table, img").evaluate_all(RIGHTMOST) <= A4_PX
