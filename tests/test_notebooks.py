@@ -37,6 +37,19 @@ def test_skeleton(path):
     assert not defines_code or path.stem.endswith("coding_exercises")
 
 
+@pytest.mark.parametrize("number", ["00", "01", "02", "03", "04", "05", "06", "09"])
+def test_a_chapter_explains_and_shows_only_phantoms(number):
+    (path,) = [path for path in NOTEBOOKS if path.name.startswith(number)]
+    text = "\n".join("".join(cell["source"]) for cell in cells(path, "markdown"))
+    assert len(text.split()) >= 1000 and "$$" in text and "**Try it.**" in text
+
+    outputs = [output for cell in cells(path, "code") for output in cell["outputs"]]
+    plain = ["".join(output.get("data", {}).get("text/plain", "")) for output in outputs]
+    assert not any(line.startswith(("(", "[")) for line in plain), "a bare tuple or list explains nothing"
+    assert not any(output.get("name") == "stderr" for output in outputs)
+    assert all("SYNTHETIC" in line for line in plain if line.startswith("Run("))
+
+
 def test_the_chain_scores_every_method_on_every_test_image(demo_run):
     rows = pd.read_csv(demo_run / "results" / "segmentation.csv")
     assert rows.groupby("method")["image_id"].nunique().to_dict() == dict.fromkeys(
@@ -53,7 +66,7 @@ def test_a_demo_report_never_passes_for_a_reproduction(demo_run):
     assert "ISIC 2017" in recorded
     assert "SYNTHETIC" in own
     assert "reproduced</td>" not in own
-    assert "Not drawn" not in page
+    assert "Not drawn" not in page and "not complete" not in page
     assert 'src="http' not in page and "<script" not in page
 
 

@@ -1,6 +1,7 @@
 """The figures of Navarro et al. that show photographs. Each is drawn from whichever samples it is given."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from skinrepro.imaging.masks import touches_frame
 from skinrepro.imaging.scores import score
 from skinrepro.imaging.sizes import resize, size_of, with_long_side
 from skinrepro.methods import segment
-from skinrepro.report.examples import SIDE_PX, Example, evenly_spaced, small_to_large
+from skinrepro.report.examples import NEAR_FRAME, SIDE_PX, evenly_spaced, merit, small_to_large
 from skinrepro.report.style import picture_grid
 from skinrepro.runs import Run
 from skinrepro.sp_sift import distortions
@@ -26,8 +27,6 @@ from skinrepro.superpixels.settings import PUBLISHED
 GROWTH_PERCENT = 15  # of the lesion in the simulated second visit
 FAILURE_CANDIDATES = 24
 _CLEAR_CANDIDATES = 12
-_NEAR_FRAME = 0.1  # a lesion this close to the frame, as a share of its side, makes a poor illustration
-_SMALL_SHARE = 0.05  # and so does one that covers less of the frame than this
 _DRAWN_MATCHES = 40  # more lines would hide the images
 _GREENS = np.array([[0, 158, 115], [150, 220, 120], [0, 100, 70], [90, 200, 190], [190, 230, 60], [60, 140, 20]])
 
@@ -40,28 +39,22 @@ class _Visits(NamedTuple):
 
 def _clear_image(samples: Sequence[Sample]) -> np.ndarray:
     """Of a few images, the one that best shows the method working: whole, of some size, and well segmented."""
-
-    def merit(example: Example) -> float:
-        jaccard = score(segment(example.image, "lf-slic"), example.truth)["JI"]
-        flaws = [touches_frame(example.truth, _NEAR_FRAME), example.truth.mean() < _SMALL_SHARE]
-        return jaccard - flaws.count(True)
-
-    return max(evenly_spaced(samples, _CLEAR_CANDIDATES), key=merit).image
+    return max(evenly_spaced(samples, _CLEAR_CANDIDATES), key=partial(merit, method="lf-slic")).image
 
 
 def _clear_visits(samples: Sequence[Sample]) -> _Visits:
     """Of a few simulated second visits, the one with most matches among those in which growth is seen."""
     examples = small_to_large(samples)
-    wholes = [example for example in examples if not touches_frame(example.truth, _NEAR_FRAME)]
+    wholes = [example for example in examples if not touches_frame(example.truth, NEAR_FRAME)]
     candidates = []
     for image, truth in wholes or examples[:1]:
         after = growth.follow_up(image, truth, 1 + GROWTH_PERCENT / 100, "one-sided", seed=1).image
         candidates.append(_Visits(image, after, evolution(image, after)))
 
-    def merit(visits: _Visits) -> int:
+    def matches_if_grown(visits: _Visits) -> int:
         return len(visits.result.alignment.matches) if visits.result.change_px > 0 else 0
 
-    return max(candidates, key=merit)
+    return max(candidates, key=matches_if_grown)
 
 
 def overview(samples: Sequence[Sample], run: Run) -> Figure:

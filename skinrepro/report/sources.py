@@ -45,10 +45,15 @@ def own_images(results: Results) -> Source:
     return Source(results.caption, "synthetic" if results.record["synthetic"] else "")
 
 
+def is_phantom(image_id: str) -> bool:
+    """Whether an image is one of the kit's phantoms, in a run of its own or in a user's folder."""
+    return image_id.startswith(_PHANTOM_ID)
+
+
 def _are_synthetic(rows: pd.DataFrame) -> pd.Series:
     """A row says so itself, or is of a phantom that came in a folder, like a real image."""
     columns = rows.reindex(columns=["synthetic", "image_id"])
-    return columns["synthetic"].eq(True) | columns["image_id"].map(str).str.startswith(_PHANTOM_ID)
+    return columns["synthetic"].eq(True) | columns["image_id"].map(str).map(is_phantom)
 
 
 def _source(caption: str, rows: pd.DataFrame) -> Source:

@@ -29,7 +29,7 @@ _CAPTION_INCHES = 0.2
 _SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "png": {},
     "pdf": {"metadata": {"CreationDate": None}},  # without a date, the same chart is the same file
-    "jpeg": {"pil_kwargs": {"quality": 85}},
+    "jpeg": {"pil_kwargs": {"quality": 80, "subsampling": 0}},  # thin lines keep their colour
 }
 _MARKDOWN_SIGNS = re.compile(r"[\\|<&$*`\[]|(?<!\w)_")  # inside a word, an underscore starts nothing
 
