@@ -30,8 +30,8 @@ test-oldest: .venv/installed  ## the tests with each dependency at its declared 
 lab: .venv/installed  ## from the top folder, so that docs/, data/ and runs/ are in reach
 	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/00_overview.ipynb $(ARGS)
 
-figures: .venv/installed  ## rebuilds figures/ from its CSV files
-	$(BIN)/skinrepro figures
+figures: .venv/installed  ## rebuilds figures/ from its CSV files, and draws the README's picture
+	$(BIN)/skinrepro figures --cover
 
 notebooks: .venv/installed  ## renews the outputs stored in the notebooks
 	TQDM_DISABLE=1 $(BIN)/jupyter nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False \

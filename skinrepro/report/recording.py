@@ -67,6 +67,13 @@ def rebuild(folder: Path) -> None:
     output.write(folder / "README.md", _page(results, sections))
 
 
+def draw_cover(folder: Path) -> None:
+    """Write cover.jpg, the README's picture, beside recorded results."""
+    from skinrepro.report.cover import cover  # it runs the networks, and nothing else here needs torch
+
+    Output(folder, recoverable=_committed(folder)).write(folder / "cover.jpg", cover())
+
+
 def _without_paths(record: dict[str, Any]) -> dict[str, Any]:
     """A run's record with only the last name of each folder. `PureWindowsPath` splits at either kind of slash."""
     public = record | {"data": PureWindowsPath(record["data"]).name}

@@ -2,7 +2,9 @@ import json
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from skinrepro.report import recording
 from skinrepro.report.catalogue import SECTIONS
@@ -61,3 +63,11 @@ def test_a_demo_cannot_be_recorded(folder_with, tmp_path, cli):
     status, said = cli("figures", "--record", folder_with(profile="demo").path, "--out", tmp_path / "figures")
     assert status == 1 and "no reproduction" in said
     assert not (tmp_path / "figures").exists()
+
+
+def test_the_readmes_picture_is_what_the_command_draws(root, folder_with, cli):
+    folder = folder_with().path
+    assert cli("figures", "--cover", "--out", folder)[0] == 0
+    drawn = np.array(Image.open(folder / "cover.jpg"), float)
+    committed = np.array(Image.open(root / "figures" / "cover.jpg"), float)
+    assert np.abs(drawn - committed).mean() < 8  # levels of 255; the matches and the fonts depend on the machine
