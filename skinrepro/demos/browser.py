@@ -130,7 +130,8 @@ class Browser:
         place = min(place, len(pairs))
         image_id = pairs.index[place - 1]
         text = (
-            f"{image_id} is {place} of {len(pairs)}. Their recorded mean JI is {pairs['left'].mean():.3f} for {left} "
+            f"{image_id} is {place} of {len(pairs)}. Over this list, "
+            f"the recorded mean JI is {pairs['left'].mean():.3f} for {left} "
             f"and {pairs['right'].mean():.3f} for {right} ({self.results.caption})."
         )
 

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-import numpy as np
-
 from skinrepro.change.painting import PAINTERS
 from skinrepro.demos.lessons import change, detection, metrics, registration, superpixels, two_stage
 from skinrepro.demos.panel import Control, Panel, Slider, first_value
@@ -156,12 +154,6 @@ def two_visits() -> Panel:
     """The live panel that compares two images, each a phantom or an upload."""
     later = [name + LATER for name in PHANTOMS]
     return ALBUM.panel(change.two_visits, {"before": PHANTOMS, "after": later}, {})
-
-
-def as_picture(title: str, view: tuple[np.ndarray, str]) -> Shown:
-    """An RGB picture with a line of text below it, as a notebook output."""
-    picture, text = view
-    return Shown(title, picture=View({"": picture}, text).still())
 
 
 def still(name: str, **values: Any) -> Shown:
