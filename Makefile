@@ -2,10 +2,15 @@ PYTHON ?= python3
 PROFILE ?= demo
 BIN = .venv/bin
 
-.PHONY: reproduce test test-browser test-sweep test-oldest lab figures notebooks benchmark
+.PHONY: reproduce light test test-browser test-sweep test-oldest lab figures notebooks benchmark
 
 reproduce: .venv/installed  ## [PROFILE=demo|cpu|paper] [DATA=folder] [ARGS="-p NAME VALUE"]
 	$(BIN)/skinrepro reproduce --profile "$(PROFILE)" --data "$(DATA)" $(ARGS)
+
+light:  ## the kit without torch, in .venv-light/
+	$(PYTHON) -m venv .venv-light
+	.venv-light/bin/python -m pip install --requirement requirements-light.txt
+	.venv-light/bin/python -m pip install --no-deps --editable .
 
 test: .venv/installed
 	$(BIN)/ruff check .

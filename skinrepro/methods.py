@@ -65,9 +65,18 @@ class Method:
 _ENTRIES = (
     Method(
         name="default",
-        summary="the compact network that ships with the kit",
+        summary="the shipped model, drawing as ISIC's clinicians do",
         family="kit",
-        function="skinrepro.compact.segmenter:CompactSegmenter",
+        function="skinrepro.compact.segmenter:default_segmenter",
+        networks=("compact",),
+        shipped=("default.safetensors",),
+        preferred="fine-tuned",
+    ),
+    Method(
+        name="tight",
+        summary="the shipped model, following the visible edge",
+        family="kit",
+        function="skinrepro.compact.segmenter:tight_segmenter",
         networks=("compact",),
         shipped=("default.safetensors",),
         preferred="fine-tuned",
@@ -93,6 +102,7 @@ _ENTRIES = (
         family="vesal",
         function="skinrepro.two_stage.pipeline:skinnet_alone",
         networks=("skinnet",),
+        shipped=("skinnet.safetensors",),
     ),
     Method(
         name="skinnet-tuned",

@@ -12,7 +12,7 @@ from skinrepro.imaging.sizes import resize
 from skinrepro.methods import METHODS
 from skinrepro.support.errors import UsageError
 
-BEST = ["default", "lf-slic-refined"]
+BEST = ["default", "tight", "lf-slic-refined"]
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -81,9 +81,8 @@ def test_wrong_calls(call, drawn):
 def test_heavy_libraries_load_only_when_needed(photo):
     code = (
         "import sys, skinrepro.cli; assert 'numpy' not in sys.modules\n"
-        "for method in ('lf-slic', 'lf-slic-refined'): skinrepro.segment(sys.argv[1], method)\n"
-        "assert 'torch' not in sys.modules; skinrepro.segment(sys.argv[1])\n"
-        "assert 'timm' not in sys.modules and 'torchvision' not in sys.modules"
+        "for method in ('lf-slic', 'lf-slic-refined', 'default', 'tight'): skinrepro.segment(sys.argv[1], method)\n"
+        "assert not {'torch', 'timm', 'torchvision', 'onnx'} & set(sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", code, photo], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

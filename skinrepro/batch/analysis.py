@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from skinrepro.compact.segmenter import model_in
 from skinrepro.imaging import drawing
 from skinrepro.imaging.decoding import LONG_SIDE, Picture
 from skinrepro.imaging.encoding import encoded
 from skinrepro.imaging.masks import touches_frame
-from skinrepro.imaging.measurements import checked_scale, measure
-from skinrepro.imaging.outline import Outline, Segmenter, read_for_segmenting
+from skinrepro.imaging.measurements import checked_scale, measure, tight_sizes
+from skinrepro.imaging.outline import UNFAMILIAR, Outline, Segmenter, read_for_segmenting
 from skinrepro.imaging.sizes import Size, shrink, size_of
 from skinrepro.methods import MethodChoice, segmenter
 from skinrepro.support.pages import captioned_pictures
@@ -22,6 +23,19 @@ if TYPE_CHECKING:
 
 NO_LESION = "no lesion found"
 _COLOUR_SIDE = 256  # the colour is measured on a copy of this size
+_SAME_LESION = 0.3  # a tight outline with less of itself inside the mask is of something else
+
+
+def _tight_area_px(image: np.ndarray, size: Size, outline: Outline, mask: np.ndarray) -> int:
+    """The area within the lesion's visible edge, at full size. The shipped model finds it for methods that can't."""
+    if not mask.any():
+        return 0
+    if outline.edge:
+        return int(np.count_nonzero(outline.edge().mask(size)))
+    edge = model_in().edge_of(image, outline).mask(size)
+    area_px = int(np.count_nonzero(edge))
+    is_this_lesion = np.count_nonzero(edge & mask) >= _SAME_LESION * area_px
+    return area_px if is_this_lesion else 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +43,7 @@ class Analysis:
     """What was found in one photograph. In a notebook it shows itself as an overlay.
 
     Attributes:
-        status: "ok", "no lesion found", "too dark to judge" or "too bright to judge".
+        status: "ok", "no lesion found", "unlike the training images", "too dark to judge" or "too bright to judge".
         confidence: From 0 to 1, or NaN if the method has none.
         note: Anything else that the user should know.
         measurements: Sizes, shape and colour by the names of measurements.csv; NaN if there is no lesion.
@@ -52,11 +66,13 @@ class Analysis:
         if touches_frame(mask):
             notes.append("the lesion is cut by the frame")
         small = shrink(image, LONG_SIDE)
+        found = "ok" if mask.any() else NO_LESION
+        measurements = measure(shrink(image, _COLOUR_SIDE), mask, mm_per_pixel)
         return cls(
-            status=outline.unjudged or ("ok" if mask.any() else NO_LESION),
+            status=outline.unjudged or (UNFAMILIAR if outline.is_unfamiliar else found),
             confidence=outline.confidence,
             note="; ".join(notes),
-            measurements=measure(shrink(image, _COLOUR_SIDE), mask, mm_per_pixel),
+            measurements=measurements | tight_sizes(_tight_area_px(small, size, outline, mask), mm_per_pixel),
             mask=mask,
             overlay=drawing.contour(small, outline.mask(size_of(small))),
         )

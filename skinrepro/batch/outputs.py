@@ -14,7 +14,7 @@ from skinrepro.batch.tables import Cells, ResultTable
 from skinrepro.data.names import mask_id
 from skinrepro.imaging.decoding import opened
 from skinrepro.imaging.encoding import encoded, write_image
-from skinrepro.imaging.measurements import SHAPE, SIZES_MM, SIZES_PX
+from skinrepro.imaging.measurements import SHAPE, SIZES_MM, SIZES_PX, TIGHT_SIZES
 from skinrepro.support.errors import InputError
 from skinrepro.support.files import at_home, bytes_digest, scratch_beside, write_bytes
 from skinrepro.support.ownership import set_aside
@@ -26,7 +26,7 @@ MASK_ENDING = "_segmentation.png"
 _LONGEST_STEM = 220  # bytes; with its ending, a name must stay under the file systems' limit of 255
 COLUMNS = (
     *("image", "method", "mask", "status", "confidence", "width_px", "height_px"),
-    *(*SIZES_PX, *SIZES_MM, *SHAPE, "note", "weights", "trained_on", "image_digest"),
+    *(*SIZES_PX, *SIZES_MM, *TIGHT_SIZES, *SHAPE, "note", "weights", "trained_on", "image_digest"),
 )
 _log = logging.getLogger(__name__)
 

@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from skinrepro.batch.analysis import analysed
 from skinrepro.batch.outputs import COLUMNS, DIGEST_PREFIX, Job, Outputs
@@ -22,6 +20,9 @@ from skinrepro.support.files import at_home, file_digest, fingerprint, shown_pat
 from skinrepro.support.parallel import each, each_finished
 from skinrepro.support.provenance import code_digest
 from skinrepro.support.sheets import as_cell
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Row = dict[str, Any]
 
@@ -82,13 +83,38 @@ class _Work:
         self.outputs.table.merge(rows, drop=failures)
 
 
+def segmented_rows(
+    paths: Iterable[str | Path] | str | Path,
+    out: str | Path,
+    method: MethodChoice,
+    weights: str | Path | None,
+    mm_per_pixel: float | None,
+) -> list[Row]:
+    """`segment_files` with plain rows for a result, so that the command need not wait for pandas to load."""
+    checked_scale(mm_per_pixel)
+    sources = photographs([paths] if isinstance(paths, str | Path) else paths)
+    outputs = Outputs(at_home(out))
+    find = segmenter(method, weights)
+    origin = origin_of(method, weights)
+    recipe = fingerprint(origin.digest, code_digest(__name__), mm_per_pixel)
+    work = _Work(find, origin, mm_per_pixel, recipe, outputs)
+
+    jobs = outputs.plan(sources, each(_digest, sources, "reading"))
+    rows = []
+    with saving_as_it_goes(work.save) as add:
+        for _, row in each_finished(work.row_of, jobs, "segmenting"):
+            rows.append(row)
+            add(row)
+    return rows
+
+
 def segment_files(
     paths: Iterable[str | Path] | str | Path,
     out: str | Path,
     method: MethodChoice = "default",
     weights: str | Path | None = None,
     mm_per_pixel: float | None = None,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Write each photograph's mask and overlay into `out`, and its row into measurements.csv.
 
     A photograph that cannot be segmented gets a row with no mask, and the rest go on. Rows are saved as they are
@@ -105,19 +131,8 @@ def segment_files(
     Returns:
         This call's rows, in the photographs' order.
     """
-    checked_scale(mm_per_pixel)
-    sources = photographs([paths] if isinstance(paths, str | Path) else paths)
-    outputs = Outputs(at_home(out))
-    find = segmenter(method, weights)
-    origin = origin_of(method, weights)
-    recipe = fingerprint(origin.digest, code_digest(__name__), mm_per_pixel)
-    work = _Work(find, origin, mm_per_pixel, recipe, outputs)
+    import pandas as pd
 
-    jobs = outputs.plan(sources, each(_digest, sources, "reading"))
-    rows = []
-    with saving_as_it_goes(work.save) as add:
-        for _, row in each_finished(work.row_of, jobs, "segmenting"):
-            rows.append(row)
-            add(row)
+    rows = segmented_rows(paths, out, method, weights, mm_per_pixel)
     table = pd.DataFrame(rows)
     return table[[name for name in COLUMNS if name in table]]

@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from skinrepro.cli.arguments import parser
-from skinrepro.support.errors import InputError, UsageError
+from skinrepro.support.errors import InputError, UsageError, missing_package
 
 
 @contextmanager
@@ -40,6 +40,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         print(f"skinrepro: {error}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
+    except ModuleNotFoundError as error:
+        print(f"skinrepro: {missing_package(error)}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print(
             "skinrepro: interrupted. What was finished is kept; run the same command again to go on.", file=sys.stderr

@@ -23,14 +23,16 @@ def add_arguments(segment: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     from skinrepro.batch.analysis import NO_LESION
-    from skinrepro.batch.segmenting import segment_files
+    from skinrepro.batch.segmenting import segmented_rows
+    from skinrepro.imaging.outline import UNFAMILIAR
 
-    rows = segment_files(options.paths, options.out, options.method, options.weights, options.mm_per_pixel)
-    for image in rows[rows["status"] == NO_LESION]["image"]:
-        print(f"{image}: {NO_LESION}")
-    first = rows.iloc[0]
+    rows = segmented_rows(options.paths, options.out, options.method, options.weights, options.mm_per_pixel)
+    for row in rows:
+        if row["status"] in (NO_LESION, UNFAMILIAR):
+            print(f"{row['image']}: {row['status']}")
+    first = rows[0]
     if first["weights"]:
         print(f"Weights: {first['weights']}, trained on {first['trained_on']}.")
-    has_mask = rows["mask"] != ""
-    print(f"Segmented {has_mask.sum()} of {len(rows)}. See {options.out / 'measurements.csv'}")
-    return complain(rows[~has_mask]["note"])
+    problems = [row["note"] for row in rows if not row["mask"]]
+    print(f"Segmented {len(rows) - len(problems)} of {len(rows)}. See {options.out / 'measurements.csv'}")
+    return complain(problems)

@@ -1,6 +1,7 @@
 """Views of the training images that only the shipped model is shown: what users' pictures have, and ISIC's lack.
 
-Each function takes images (N, 3, H, W) and masks (N, 1, H, W), as floats from 0 to 1, and returns new ones.
+Each function takes images (N, 3, H, W) and masks (N, C, H, W), as floats from 0 to 1, and returns new ones.
+The masks' first channel says where the lesion is.
 """
 
 import torch
@@ -17,6 +18,8 @@ _CLOSE_UP_CHANCE = 0.25
 _ENLARGED_SKIN_CHANCE = 0.12
 _FILLED_FRAME_CHANCE = 0.12
 _BLACK_CORNERS_CHANCE = 0.15
+_OFF_CENTRE_CHANCE = 0.08
+_BORROWED_TEXTURE_CHANCE = 0.3
 
 _LARGE_LESION = 0.3  # of the frame's sides; a smaller one would be too blurred once it filled the frame
 _SMALLEST_CLOSE_UP = 0.25  # of the frame's sides, for the same reason
@@ -102,6 +105,38 @@ def reframe(images: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
     return crop(images, windows, size), crop(masks, windows, size)
 
 
+def off_centre(images: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+    """Now and then step back and aside. The frame is filled with mirror images, which may show a second lesion."""
+    width, height = picture_size(images)
+    xs = (2 * torch.arange(width, device=images.device) + 1) / width - 1
+    ys = (2 * torch.arange(height, device=images.device) + 1) / height - 1
+    unmoved = torch.stack(torch.meshgrid(xs, ys, indexing="xy"), dim=-1)  # (H, W, 2), from -1 to 1
+
+    step_back = 1.3 + 0.3 * _per_image(images)
+    moved = unmoved * step_back + 0.9 * uniform(images, 1, 1, 2)
+    grid = torch.where(_sometimes(images, _OFF_CENTRE_CHANCE)[..., None, None], moved, unmoved)
+    both = F.grid_sample(torch.cat([images, masks], dim=1), grid, padding_mode="reflection", align_corners=False)
+    return both[:, :3], both[:, 3:]
+
+
+def skin_texture(images: Tensor, masks: Tensor) -> Tensor:
+    """The fine detail (N, 3, H, W) of each picture's skin, with its hair and rulers, as a share of its brightness."""
+    blurred = F.avg_pool2d(images, 5, stride=1, padding=2, count_include_pad=False)
+    detail = (images - blurred) / (blurred + 0.1)
+    is_skin = F.avg_pool2d(masks[:, :1], 5, stride=1, padding=2) < 0.05
+    return detail * is_skin
+
+
+def borrow_texture(images: Tensor, textures: Tensor) -> Tensor:
+    """Now and then lay another picture's skin texture over a picture.
+
+    Most pieces of plain skin are enlarged, and so blurred. Without this, a sharp picture would always hold a lesion.
+    """
+    chosen = _sometimes(images, _BORROWED_TEXTURE_CHANCE)[..., None, None]
+    strength = chosen * (1 + 0.5 * _per_image(images))
+    return images * (1 + strength * textures.roll(1, dims=0))
+
+
 def other_cameras(images: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
     """Vary what differs between dermatoscopes: black corners, uneven light, sharpness and noise."""
     width, height = picture_size(images)
@@ -124,6 +159,6 @@ def other_cameras(images: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
     images = torch.lerp(images, blurred, softness) * (lens * light)
 
     noise_level = 0.015 * _per_image(images).clamp(min=0)  # half of the images get none
-    images = images + noise_level * torch.randn_like(masks)
+    images = images + noise_level * torch.randn_like(images[:, :1])
     visible = lens > 0.3
     return images.clamp(0, 1), masks * visible

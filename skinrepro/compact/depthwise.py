@@ -34,13 +34,13 @@ class _Convolve(torch.autograd.Function):
 
 
 class Depthwise(nn.Conv2d):
-    """A 7×7 convolution of each of `width` channels by itself. Off the CPU it is torch's own."""
+    """A 7×7 convolution of each of `width` channels by itself. It is torch's own, except in training on a CPU."""
 
     def __init__(self, width: int) -> None:
         super().__init__(width, width, _KERNEL, padding=_PADDING, groups=width)
 
     def forward(self, features: Tensor) -> Tensor:
-        if features.device.type != "cpu" or self.bias is None:
+        if features.device.type != "cpu" or self.bias is None or not self.training:
             return super().forward(features)
         dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else features.dtype
         return _Convolve.apply(features.to(dtype), self.weight.to(dtype), self.bias.to(dtype))

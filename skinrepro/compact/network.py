@@ -1,7 +1,7 @@
-"""The shipped model: the first stages of a ConvNeXt under a light pyramid decoder.
+"""The base of the shipped model: the first stages of a ConvNeXt under a light pyramid decoder.
 
-The encoder is written out here, under timm's parameter names, so that predicting needs torch alone:
-importing timm would take longer than the first mask.
+The encoder is written out here, under timm's parameter names, so that it can stop after any block and use a
+depthwise convolution that trains faster.
 """
 
 from collections import OrderedDict
@@ -79,7 +79,7 @@ def false_alarm_loss(logits: Tensor, masks: Tensor) -> Tensor:
 
 
 class Compact(Network):
-    """The network of the `default` method."""
+    """A network that draws one outline. The shipped model starts from it, and learns from it."""
 
     settings: CompactSettings
 
@@ -111,13 +111,18 @@ class Compact(Network):
                 tensors[name] = imagenet[name].view(tensor.shape)
         self.load_state_dict(tensors)
 
-    def forward(self, images: Tensor) -> Tensor:
-        """The lesion's logit (N, 1, H, W) in images (N, 3, H, W)."""
-        features = self.stem(normalised(images).to(self.logit.weight.dtype))
+    def encode(self, images: Tensor) -> list[Tensor]:
+        """The features of images (N, 3, H, W) at a quarter, an eighth and a sixteenth of their size."""
+        features = self.stem(normalised(images))
         levels = []
-        for stage, lateral in zip(self.stages, self.lateral, strict=True):
+        for stage in self.stages:
             features = stage(features)
-            levels.append(lateral(features))
+            levels.append(features)
+        return levels
+
+    def decode(self, levels: list[Tensor]) -> Tensor:
+        """The encoder's levels, merged into narrow features at a quarter of the images' size."""
+        levels = [lateral(level) for lateral, level in zip(self.lateral, levels, strict=True)]
 
         # The decoder starts from one vector for the whole picture, and adds each level from coarse to fine.
         whole_picture = levels[-1].mean(dim=(2, 3))
@@ -125,8 +130,11 @@ class Compact(Network):
         for merge, level in zip(self.merge, reversed(levels), strict=True):
             coarser = F.interpolate(features, level.shape[-2:], mode="bilinear")
             features = merge(level + coarser)
+        return features
 
-        logits = self.logit(features).float()
+    def forward(self, images: Tensor) -> Tensor:
+        """The lesion's logit (N, 1, H, W) in images (N, 3, H, W)."""
+        logits = self.logit(self.decode(self.encode(images))).float()
         return F.interpolate(logits, images.shape[-2:], mode="bilinear")
 
     def training_steps(self, images: Tensor, masks: Tensor) -> Iterator[Losses]:

@@ -30,6 +30,7 @@ from skinrepro.runs.profiles import Profile
 from skinrepro.support.errors import UsageError
 
 _TIMED_STEPS = 3
+_WITH_PIECES = 1.75  # the student's pictures for each training image, on ISIC 2017
 _DETECTION_SHARE = 0.7  # of the training set, in the paper's own split for its detector
 
 
@@ -87,7 +88,9 @@ class Plan:
         outside_a_fold = self.training_images * (FOLDS - 1) // FOLDS
         if name == "compact-base":
             return [outside_a_fold]
-        if name == "compact":
+        if name in ("compact-student", "compact"):
+            return [round(_WITH_PIECES * self.training_images)]
+        if name in ("compact-all", "compact-teacher"):
             return [self.training_images]
         counts = [outside_a_fold] * self.folds
         if name == "detector" and self.detection_split:

@@ -1,14 +1,18 @@
 """Train the shipped model further on a user's images and masks."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from skinrepro.compact.segmenter import SHIPPED_MODEL
-from skinrepro.compact.settings import CompactSettings
+from skinrepro.compact.settings import StudentSettings
+from skinrepro.compact.student import Student
+from skinrepro.compact.targets import chances_by
 from skinrepro.data.cache import stack
 from skinrepro.data.check import checked_dataset
+from skinrepro.experiments.distilling import student_data, with_fur
 from skinrepro.experiments.scoring import score_method, unseen_by
 from skinrepro.learning import weights
 from skinrepro.learning.training import train
@@ -17,6 +21,8 @@ from skinrepro.support.errors import InputError, UsageError
 from skinrepro.support.files import at_home
 
 TRAINING_SIZE = (256, 192)  # of the copy of ISIC 2017 that the shipped model learnt from
+_AS_DRAWN = (1.0, 1.0)  # the user's masks are the whole of both targets
+_ENCODER_SHARE = 0.15  # of the learning rate
 EPOCHS = 10
 LEARNING_RATE = 4e-4  # below the rate at which its own training ended, so that it keeps what it knows
 
@@ -46,10 +52,20 @@ def fine_tune(data: str | Path, out: str | Path, epochs: int = 0, seed: int = 0)
             "train/ and test/."
         )
 
-    settings = weights.settings_in(SHIPPED_MODEL, CompactSettings)
-    schedule = replace(settings.schedule, epochs=epochs or EPOCHS, learning_rate=LEARNING_RATE, seed=seed)
-    validation = dataset.split("validation") or training
-    stacks = (stack(training, TRAINING_SIZE), stack(validation, TRAINING_SIZE))
+    shipped = weights.load(SHIPPED_MODEL, StudentSettings)
+    assert isinstance(shipped, Student)
+    settings = shipped.settings
+    schedule = replace(
+        settings.schedule,
+        epochs=epochs or EPOCHS,
+        learning_rate=LEARNING_RATE,
+        pretrained_rate=_ENCODER_SHARE,
+        seed=seed,
+    )
+    validation = dataset.split("validation") or held_back  # these calibrate the confidence, and change no mask
+    own_outlines = partial(chances_by, shipped, shipped.both_outlines)  # a loose mask leaves the tight one as it was
+    taught = student_data(training, training, TRAINING_SIZE, own_outlines, _AS_DRAWN)
+    stacks = (with_fur(taught), stack(validation, TRAINING_SIZE))
     about = {
         "dataset": dataset.name,
         "fold": 0,

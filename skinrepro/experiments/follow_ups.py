@@ -28,6 +28,14 @@ def isic_pairs() -> pd.DataFrame:
     return pd.read_csv(bundled("data_manifests") / "isic2017_follow_ups.csv")
 
 
+def also_in_training() -> set[str]:
+    """ISIC 2017's test images whose lesion is in its training set too, in another photograph."""
+    shots = isic_pairs().melt("lesion_id", ["before", "after"], value_name="image_id")
+    splits = shots["image_id"].map(official_images()["split"])
+    is_learnt = shots["lesion_id"].isin(shots[splits == "train"]["lesion_id"])
+    return set(shots[is_learnt & (splits == "test")]["image_id"])
+
+
 def _unsqueezed(image_id: str, file: Path) -> np.ndarray:
     """An image in its official shape, which a reduced copy may have lost."""
     image, _ = read_reduced(file, ruler.SIDE, at_least=ruler.SIDE)

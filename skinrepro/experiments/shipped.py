@@ -1,17 +1,22 @@
-"""The shipped model: its scores, its retraining, fine-tuning, the same lesions at other sizes, and plain skin."""
+"""The shipped model: its scores, its retraining, fine-tuning, other sizes, plain skin, and other things."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import skimage.data
+from matplotlib.cbook import get_sample_data
+from PIL import Image
+from sklearn.datasets import load_sample_image
 
+from skinrepro.batch.analysis import analyse
 from skinrepro.data.check import checked_dataset
 from skinrepro.data.datasets import Sample
 from skinrepro.experiments import fine_tuning
 from skinrepro.experiments.detection import is_phantom_set
 from skinrepro.experiments.scoring import labelled, rows_of, score_method, spread_out, with_truth
-from skinrepro.imaging.decoding import read_image
+from skinrepro.imaging.decoding import as_image, read_image
 from skinrepro.imaging.mask_files import read_mask
 from skinrepro.imaging.masks import grow
 from skinrepro.imaging.scores import score
@@ -21,6 +26,7 @@ from skinrepro.methods import methods_of, segment, segmenter
 from skinrepro.runs import Run
 
 _COMPARED = ("default", "lf-slic-refined")  # the network, and the best method that has none
+_OF_SCIKIT_IMAGE = ("clock", "colorwheel", "horse", "hubble_deep_field", "logo", "moon", "page")
 _CLEARANCE = 0.05  # skin counts as plain this far from the lesion, as a share of the image's width
 
 
@@ -45,6 +51,7 @@ def held_out_scores(run: Run) -> pd.DataFrame:
     """Scores and confidences on the validation images, as stored in results/held_out.csv."""
     models = {
         "default": segmenter("default"),
+        "tight": segmenter("tight"),
         "retrained in this run": segmenter("default", run.trained("compact")),
         "lf-slic-refined": segmenter("lf-slic-refined"),
     }
@@ -134,6 +141,27 @@ def plain_skin(run: Run, sharper: str = "") -> pd.DataFrame:
     rows = rows_of(_false_outlines, spread_out(samples, run.profile.study_images), "plain skin")
     rows = rows.assign(images=Path(sharper).name or "validation", synthetic=run.record["synthetic"] and not sharper)
     run.write("plain_skin", rows)
+    return rows
+
+
+def _sample_pictures() -> dict[str, np.ndarray]:
+    """Pictures that come with the kit's libraries, less those that the shipped model was trained on."""
+    pictures = {name: getattr(skimage.data, name)() for name in _OF_SCIKIT_IMAGE}
+    pictures |= {name: load_sample_image(f"{name}.jpg") for name in ("china", "flower")}
+    pictures["portrait"] = read_image(str(get_sample_data("grace_hopper.jpg", asfileobj=False)))
+    return {name: as_image(Image.fromarray(pixels)) for name, pixels in pictures.items()}
+
+
+def other_pictures(run: Run) -> pd.DataFrame:
+    """Segment pictures that are no dermoscopy, so that every "ok" is false.
+
+    Returns:
+        A row for each picture, as stored in results/other_pictures.csv.
+    """
+    rows = pd.DataFrame(
+        {"picture": name, "status": analyse(image).status} for name, image in _sample_pictures().items()
+    )
+    run.write("other_pictures", rows.assign(synthetic=False))
     return rows
 
 

@@ -7,17 +7,18 @@ from pathlib import Path
 
 import pandas as pd
 
+from skinrepro.compact.targets import as_drawn
 from skinrepro.data.cache import stack
 from skinrepro.data.datasets import Sample
+from skinrepro.experiments.distilling import LARGE_LESION, averaged, distilled, sharp_copies, with_fur
 from skinrepro.experiments.scoring import labelled
+from skinrepro.imaging.stacks import Stack
 from skinrepro.learning.backbones import is_pretrained
 from skinrepro.learning.records import read_weights_record, weights_file
 from skinrepro.learning.settings import NetworkSettings
 from skinrepro.learning.training import Watcher, train
 from skinrepro.runs import Run
 from skinrepro.runs.variants import Variant
-
-_LARGE_LESION = 0.25  # of the frame
 
 
 def train_on(
@@ -30,6 +31,7 @@ def train_on(
     deadline: float = math.inf,
     watchers: Sequence[Watcher] = (),
     variant_of: str = "",
+    pictures: Stack | None = None,
 ) -> Path:
     """Train one network, or find it trained, and return its weights file.
 
@@ -43,6 +45,7 @@ def train_on(
         deadline: When to store a checkpoint and stop, on the clock of `time.monotonic`.
         watchers: Each is given the learning curves as they grow.
         variant_of: For a variant, the profile's network that it stands in for.
+        pictures: What the network is shown, if not just the samples with their masks.
     """
     size = run.profile.size
     path = weights_file(run.folder, name, fold)
@@ -57,7 +60,7 @@ def train_on(
     }
     if variant_of:
         about["variant_of"] = variant_of
-    data = stack(samples, size), stack(run.dataset.validation(fold), size)
+    data = pictures or stack(samples, size), stack(run.dataset.validation(fold), size)
     train(settings, data, path, about, start, deadline, watchers)
     run.note_trained(name, fold)
     return path
@@ -67,7 +70,7 @@ def finishing_images(run: Run) -> list[Sample]:
     """All the training images, and those with large lesions twice: the first phase draws these too small."""
     samples = run.dataset.split("train")
     shares = stack(samples, run.profile.size).masks.mean(axis=(1, 2))
-    large = [sample for sample, share in zip(samples, shares, strict=True) if share > _LARGE_LESION]
+    large = [sample for sample, share in zip(samples, shares, strict=True) if share > LARGE_LESION]
     return samples + large
 
 
@@ -78,8 +81,9 @@ def train_folds(
     deadline: float = math.inf,
     watchers: Sequence[Watcher] = (),
     variant: Variant | None = None,
+    sharper: str = "",
 ) -> list[Path]:
-    """One network for each fold, trained on the other four. The compact model is one network, in two phases.
+    """One network for each fold, trained on the other four. Each phase of the compact model is one network.
 
     Args:
         run: The run to train it in.
@@ -88,7 +92,8 @@ def train_folds(
         deadline: When to store a checkpoint and stop, on the clock of `time.monotonic`.
         watchers: Each is given the learning curves as they grow.
         variant: Is trained in the network's place, under its own name. Of the compact model it changes only the
-            last phase, and starts from the run's own earlier one.
+            last phase, and starts from the run's own earlier ones.
+        sharper: A folder with larger copies of some training images. The compact model's pieces are cut from these.
 
     Returns:
         Each fold's weights file.
@@ -100,12 +105,23 @@ def train_folds(
         train_one = partial(train_on, run, network, settings)
     train_one = partial(train_one, deadline=deadline, watchers=watchers)
 
-    if network == "compact":
-        if variant and weights_file(run.folder, "compact-base").exists():
-            first_phase = run.trained("compact-base")
-        else:
-            (first_phase,) = train_folds(run, "compact-base", epochs, deadline, watchers)
-        return [train_one(finishing_images(run), start=first_phase)]
+    def earlier_phase(name: str) -> Path:
+        if variant and weights_file(run.folder, name).exists():
+            return run.trained(name)
+        (path,) = train_folds(run, name, epochs, deadline, watchers, sharper=sharper)
+        return path
+
+    samples = run.dataset.split("train")
+    if network == "compact-all":
+        return [train_one(finishing_images(run), start=earlier_phase("compact-base"))]
+    if network == "compact-teacher":
+        return [train_one(samples, pictures=as_drawn(stack(samples, run.profile.size)))]
+    if network in ("compact-student", "compact"):
+        base = earlier_phase("compact-all")
+        teacher = earlier_phase("compact-teacher")
+        start = averaged(earlier_phase("compact-student"), base) if network == "compact" else base
+        pictures = distilled(samples, sharp_copies(samples, sharper), run.profile.size, teacher, base)
+        return [train_one(samples, start=start, pictures=with_fur(pictures) if network == "compact" else pictures)]
     folds = run.folds[:1] if network == "compact-base" else run.folds
     return [train_one(run.dataset.training(fold), fold) for fold in folds]
 
@@ -136,17 +152,18 @@ def curves(name: str, paths: Sequence[Path]) -> pd.DataFrame:
     return pd.concat(parts)
 
 
-def train_networks(run: Run, names: Sequence[str], epochs: int = 0) -> pd.DataFrame:
+def train_networks(run: Run, names: Sequence[str], epochs: int = 0, sharper: str = "") -> pd.DataFrame:
     """Train each network, resuming or reusing what is there, and return their learning curves.
 
     Args:
         run: The run to train them in.
         names: The networks' names in its profile.
         epochs: One number of epochs for them all; 0 keeps the profile's schedules.
+        sharper: As for `train_folds`.
     """
     parts = []
     for name in names:
-        rows = curves(name, train_folds(run, name, epochs))
+        rows = curves(name, train_folds(run, name, epochs, sharper=sharper))
         run.write("training", rows, part=name)
         parts.append(rows)
     return pd.concat(parts)

@@ -11,6 +11,7 @@ from skinrepro.support.errors import UsageError
 
 SIZES_PX = ("area_px", "diameter_px", "longest_diameter_px")
 SIZES_MM = ("area_mm2", "diameter_mm", "longest_diameter_mm")
+TIGHT_SIZES = ("tight_area_px", "tight_diameter_px", "tight_area_mm2", "tight_diameter_mm")
 SHAPE = ("asymmetry", "border_irregularity", "colour_spread")
 _SHAPE_PX = 128  # shapes are judged at this diameter, so the picture's resolution does not matter
 _FEWEST_PIXELS = 10  # a thinner shape has no axes to speak of
@@ -108,3 +109,14 @@ def measure(image: np.ndarray, mask: np.ndarray, mm_per_pixel: float | None = No
         sizes["diameter_mm"] = diameter * mm_per_pixel
         sizes["longest_diameter_mm"] = longest * mm_per_pixel
     return sizes | shape_and_colour(image, mask)
+
+
+def tight_sizes(area_px: int, mm_per_pixel: float | None = None) -> dict[str, float]:
+    """The `TIGHT_SIZES` of a tight outline with this area, or NaN if that is 0. Millimetres need a scale."""
+    area = area_px or math.nan
+    diameter = 2 * math.sqrt(area / math.pi)
+    sizes = {"tight_area_px": area, "tight_diameter_px": diameter}
+    if mm_per_pixel:
+        sizes["tight_area_mm2"] = area * mm_per_pixel**2
+        sizes["tight_diameter_mm"] = diameter * mm_per_pixel
+    return sizes

@@ -14,6 +14,7 @@ from skinrepro.imaging.decoding import LONG_SIDE, Picture, read_reduced
 from skinrepro.imaging.masks import centrality, draw_at, grow, main_piece
 from skinrepro.imaging.sizes import Size, size_of
 
+UNFAMILIAR = "unlike the training images"
 _CENTRAL_SPREAD = 0.35  # of several pieces the surest is kept, with a mild preference for the middle
 _log = logging.getLogger(__name__)
 
@@ -27,12 +28,20 @@ class Outline:
         confidence: From 0 to 1, or NaN if the method has none. Low values predict poor masks.
         note: Anything that the user should know about this outline.
         unjudged: Why an empty outline does not mean that there is no lesion, or "".
+        is_unfamiliar: Whether the picture is unlike any that the method learnt from.
+        edge: Gives the same lesion's tight outline, if the method has one. That takes time, so it is left until asked.
     """
 
     level: np.ndarray
     confidence: float = math.nan
     note: str = ""
     unjudged: str = ""
+    is_unfamiliar: bool = False
+    edge: "Callable[[], Outline] | None" = None
+
+    @property
+    def shows_lesion(self) -> bool:
+        return bool((self.level > 0.5).any())
 
     def mask(self, size: Size) -> np.ndarray:
         return draw_at(self.level, size)
@@ -86,7 +95,7 @@ def unless_blank(find: Segmenter, image: np.ndarray) -> Outline:
     thumbnail = exposure.thumbnail_of(image)
     shows_nothing = exposure.is_blank(thumbnail) or exposure.is_nearly_black(thumbnail)
     outline = NO_LESION if shows_nothing else find(image)
-    if (outline.level > 0.5).any():
+    if outline.shows_lesion:
         return outline
     return replace(outline, unjudged=exposure.poor_exposure(thumbnail))
 
@@ -102,7 +111,9 @@ def mask_by(find: Segmenter, picture: Picture) -> np.ndarray:
     """The mask (H, W) that a method finds in an array or a file, at the picture's full size."""
     image, size = read_for_segmenting(picture, find)
     outline = find(image)
+    name = picture if isinstance(picture, str | Path) else "The picture"
     if outline.unjudged:
-        name = picture if isinstance(picture, str | Path) else "The picture"
         _log.warning("%s is %s, so its mask is empty.", name, outline.unjudged)
+    elif outline.is_unfamiliar:
+        _log.warning("%s is %s, so its mask can't be trusted.", name, UNFAMILIAR)
     return outline.mask(size)

@@ -1,5 +1,7 @@
 """ImageNet weights from the Hugging Face hub, through timm."""
 
+from typing import Any
+
 from torch import Tensor
 
 from skinrepro.support.errors import InputError
@@ -15,12 +17,15 @@ def architecture_of(name: str) -> str:
     return name.partition(".")[0]
 
 
-def imagenet_weights(name: str) -> dict[str, Tensor]:
-    """A backbone's pretrained tensors, under timm's parameter names. They are downloaded once and kept."""
+def imagenet_weights(name: str, **options: Any) -> dict[str, Tensor]:
+    """A backbone's pretrained tensors, under timm's parameter names. They are downloaded once and kept.
+
+    `options` go to timm, such as the `img_size` that a transformer's position embedding is resampled to.
+    """
     from skinrepro.learning.vision import timm
 
     try:
-        return timm.create_model(name, pretrained=True).state_dict()
+        return timm.create_model(name, pretrained=True, **options).state_dict()
     except Exception as error:  # the hub passes on its HTTP client's errors, and that client depends on its release
         raise InputError(
             f"Could not get the ImageNet weights timm/{name} from huggingface.co ({type(error).__name__}: {error}). "

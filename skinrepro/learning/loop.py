@@ -56,10 +56,10 @@ def validate(network: Network, data: Stack) -> float:
 def _parameter_groups(network: Network) -> list[dict]:
     """Parameters that share a learning rate and a weight decay. Biases and norms, which have one axis, do not decay."""
     schedule = network.settings.schedule
-    pretrained = {parameter for part in network.pretrained_parts() for parameter in part.parameters()}
+    pretrained = network.pretrained_shares()
     groups = defaultdict(list)
     for parameter in network.parameters():
-        share = schedule.pretrained_rate if parameter in pretrained else 1.0
+        share = schedule.pretrained_rate * pretrained[parameter] if parameter in pretrained else 1.0
         decay = schedule.weight_decay if parameter.ndim > 1 else 0.0
         groups[share, decay].append(parameter)
     return [{"params": group, "share": share, "weight_decay": decay} for (share, decay), group in groups.items()]

@@ -1,12 +1,14 @@
 """What the training loop asks of a network, and what the segmenting networks share."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from skinrepro.imaging.sizes import Size
+from skinrepro.imaging.stacks import Stack
 from skinrepro.learning.boxes import picture_size
 from skinrepro.learning.settings import NetworkSettings
 
@@ -33,8 +35,20 @@ class Network(nn.Module):
         """The layers that start from ImageNet weights. They may get a lower learning rate."""
         return []
 
+    def pretrained_shares(self) -> dict[nn.Parameter, float]:
+        """Each pretrained parameter's share of that lower rate."""
+        return {parameter: 1.0 for part in self.pretrained_parts() for parameter in part.parameters()}
+
     def load_pretrained(self) -> None:
         """Start the pretrained parts from their ImageNet weights."""
+
+    def start_from(self, tensors: dict[str, Tensor]) -> None:
+        """Start from the weights of an earlier training."""
+        self.load_state_dict(tensors)
+
+    def finish(self, training: Stack, validation: Stack) -> dict[str, Any]:
+        """Do what remains after the last step, and return anything that the weights file should record besides."""
+        return {}
 
     def training_steps(self, images: Tensor, masks: Tensor) -> Iterator[Losses]:
         """Yield the named losses of each optimiser step that this batch gets.

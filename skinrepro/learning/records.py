@@ -1,17 +1,22 @@
-"""Where a weights file lies, and the record that it carries. This module does not import torch."""
+"""Where a weights file lies, and what it holds. This module does not import torch."""
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from safetensors import SafetensorError, safe_open
 
 from skinrepro.support.errors import InputError
 from skinrepro.support.files import PACKAGE
 
+if TYPE_CHECKING:
+    import numpy as np
+
+
 FORMAT = 1  # the tensors are stored as the network holds them
 FORMAT_8_BIT = 2  # large tensors are integers with scales, which a reader of format 1 would take for the weights
 RECORD_FIELD = "skinrepro"  # of the safetensors metadata
+SCALE = ":scale"  # ends the name of the tensor that holds an 8-bit tensor's scales
 SHIPPED_WEIGHTS = PACKAGE / "weights"
 
 
@@ -34,6 +39,20 @@ def read_weights_record(path: Path) -> dict[str, Any]:
             f"{path} has format {record['format']}; this release reads up to {FORMAT_8_BIT}. Upgrade the kit."
         )
     return record
+
+
+def read_arrays(path: Path) -> "dict[str, np.ndarray]":
+    """A file's tensors as NumPy arrays, with those that are stored in 8 bits turned back into floats."""
+    from safetensors.numpy import load_file
+
+    stored = load_file(path)
+    arrays = {}
+    for name, array in stored.items():
+        if name + SCALE in stored:
+            arrays[name] = array * stored[name + SCALE]
+        elif not name.endswith(SCALE):
+            arrays[name] = array
+    return arrays
 
 
 def weights_file(run: Path, network: str, fold: int = 0) -> Path:

@@ -1,10 +1,13 @@
 """What the settings of every network share. This module does not import torch, so profiles can be read quickly."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from skinrepro.imaging.sizes import Size
+from skinrepro.learning.records import read_weights_record
+from skinrepro.support.errors import UsageError
 from skinrepro.support.provenance import code_digest
 
 if TYPE_CHECKING:
@@ -55,3 +58,18 @@ class NetworkSettings:
     def with_epochs(self, epochs: int, **changes: Any) -> Self:
         """A copy with another number of epochs, and any other `changes`."""
         return replace(self, schedule=replace(self.schedule, epochs=epochs), **changes)
+
+
+Settings = TypeVar("Settings", bound=NetworkSettings)
+
+
+def settings_in(path: Path, expected: type[Settings]) -> Settings:
+    """The settings in a weights file, which must be of the `expected` kind."""
+    record = read_weights_record(path)
+    if record.get("kind") != expected.kind:
+        raise UsageError(f"{path} holds a {record.get('kind')} network; this method needs a {expected.kind}.")
+    values: dict[str, Any] = {}
+    for name, value in record["settings"].items():
+        values[name] = tuple(value) if isinstance(value, list) else value  # JSON has no tuples
+    values["schedule"] = Schedule(**values["schedule"])
+    return expected(**values)

@@ -64,7 +64,7 @@ def _begin(
         if identity.is_in(checkpoint):
             return trainer, checkpoints.restore(checkpoint, trainer)
         if start:
-            network.load_state_dict(weights.read_tensors(start))
+            network.start_from(weights.read_tensors(start))
         else:
             network.load_pretrained()
     return trainer, Progress()
@@ -150,7 +150,7 @@ def train(
         identity.bring_back(checkpoint)
     distributed.wait_for_all()
     if identity.is_in(path):
-        _tell(watchers, path.stem, read_weights_record(path)["history"])
+        _tell(watchers, path.stem, read_weights_record(path).get("history", []))
         return
 
     trainer, reached = _begin(settings, checkpoint, identity, start)
@@ -160,7 +160,7 @@ def train(
 
     if distributed.rank() == 0:
         record = asdict(identity) | {"about": about, "machine": _machine(trainer), "history": reached.history}
-        weights.save(path, trainer.network, record)
+        weights.save(path, trainer.network, record | trainer.network.finish(training, validation))
         if identity.is_in(checkpoint):
             checkpoint.unlink()
     distributed.wait_for_all()

@@ -3,25 +3,29 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import torch
-from safetensors.torch import load_file
 from safetensors.torch import save as to_bytes
 from torch import Tensor
 
 from skinrepro.learning.device import best_device, seeded
 from skinrepro.learning.network import Network
-from skinrepro.learning.records import FORMAT, FORMAT_8_BIT, RECORD_FIELD, read_weights_record
-from skinrepro.learning.settings import NetworkSettings, Schedule
+from skinrepro.learning.records import (
+    FORMAT,
+    FORMAT_8_BIT,
+    RECORD_FIELD,
+    SCALE,
+    read_arrays,
+    read_weights_record,
+)
+from skinrepro.learning.settings import NetworkSettings, settings_in
 from skinrepro.support.errors import UsageError
 from skinrepro.support.files import atomic
 from skinrepro.support.ownership import set_aside
 
-Settings = TypeVar("Settings", bound=NetworkSettings)
 Tensors = dict[str, Tensor]
 
-_SCALE = ":scale"  # ends the name of the tensor that holds an 8-bit tensor's scales
 _LARGEST_INTEGER = 127
 _SMALL_TENSOR = 16_384  # numbers; smaller tensors, such as the first and last layers, take no room and suffer most
 
@@ -42,7 +46,7 @@ def _in_8_bits(tensors: Tensors) -> Tensors:
         largest = tensor.float().abs().amax(within_channel, keepdim=True)
         scale = torch.where(largest > 0, largest / _LARGEST_INTEGER, 1)
         stored[name] = (tensor / scale).round().to(torch.int8)
-        stored[name + _SCALE] = scale
+        stored[name + SCALE] = scale
     return stored
 
 
@@ -51,15 +55,8 @@ def _in_16_bits(tensors: Tensors) -> Tensors:
 
 
 def read_tensors(path: Path) -> Tensors:
-    """A file's tensors on the CPU, with those that are stored in 8 bits turned back into floats."""
-    stored = load_file(path)
-    tensors = {}
-    for name, tensor in stored.items():
-        if name + _SCALE in stored:
-            tensors[name] = tensor * stored[name + _SCALE]
-        elif not name.endswith(_SCALE):
-            tensors[name] = tensor
-    return tensors
+    """A file's tensors on the CPU."""
+    return {name: torch.from_numpy(array) for name, array in read_arrays(path).items()}
 
 
 def write_tensors(path: Path, tensors: Tensors, record: dict[str, Any], replace: bool = False) -> None:
@@ -101,18 +98,6 @@ def export(source: Path, target: Path, bits: Literal[8, 16]) -> None:
         write_tensors(target, _in_16_bits(tensors), record | {"format": FORMAT})
     else:
         raise UsageError(f"bits is {bits}; expected 8 or 16.")
-
-
-def settings_in(path: Path, expected: type[Settings]) -> Settings:
-    """The settings in a weights file, which must be of the `expected` kind."""
-    record = read_weights_record(path)
-    if record.get("kind") != expected.kind:
-        raise UsageError(f"{path} holds a {record.get('kind')} network; this method needs a {expected.kind}.")
-    values: dict[str, Any] = {}
-    for name, value in record["settings"].items():
-        values[name] = tuple(value) if isinstance(value, list) else value  # JSON has no tuples
-    values["schedule"] = Schedule(**values["schedule"])
-    return expected(**values)
 
 
 def load(path: Path, expected: type[NetworkSettings]) -> Network:

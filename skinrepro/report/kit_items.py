@@ -9,7 +9,7 @@ ITEMS = {
         "picture",
         "The default model",
         kit_pictures.shipped_masks,
-        "Truth green, model red.",
+        "Truth white, model blue.",
         drawn_by="08_shipped_model",
     ),
     "by-lesion": Item(
@@ -20,11 +20,20 @@ ITEMS = {
         families=ALL_FAMILIES,
     ),
     "borders": borders.ITEM,
+    "two-outlines": Item(
+        "table",
+        "The default outline and the tight one",
+        kit_tables.two_outlines,
+        "A diameter is that of the circle of equal area, and its error is against the dataset's own mask. A "
+        "confidence of 0 means that the picture was called unlike the training images, or showed no tight edge.",
+        families=("kit",),
+    ),
     "confidence": Item(
         "table",
         "Does the confidence predict poor masks?",
         kit_tables.confidence,
-        f"Poor means a JI under {THRESHOLD}. None of these methods was trained on these images.",
+        f"Poor means a JI under {THRESHOLD}. No method was trained on these images, but the shipped "
+        "model's confidence was fitted on the validation images: for tight, on their tighter half.",
         reads=("held_out",),
     ),
     "plain-skin": Item(
@@ -35,6 +44,14 @@ ITEMS = {
         f"Under a confidence of {kit_tables.TRUSTED_CONFIDENCE}, the manual asks for a look at the overlay.",
         needs="plain_skin",
         otherwise="Not run, or no image has a corner clear of its lesion.",
+    ),
+    "other-pictures": Item(
+        "table",
+        "Pictures of other things",
+        kit_tables.other_pictures,
+        "The default method's status. The model was trained on none of these pictures.",
+        needs="other_pictures",
+        otherwise="Not run.",
     ),
     "other-sizes": Item(
         "table",

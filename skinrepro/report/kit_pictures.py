@@ -12,6 +12,9 @@ from skinrepro.report.examples import small_to_large
 from skinrepro.report.style import picture_grid
 from skinrepro.runs import Run
 
+_WHITE = (255, 255, 255)
+_BLUE = (0, 114, 178)
+
 
 def true_borders(samples: Sequence[Sample], run: Run) -> Figure:
     """Small to large lesions with their true borders."""
@@ -22,10 +25,10 @@ def true_borders(samples: Sequence[Sample], run: Run) -> Figure:
 
 
 def shipped_masks(samples: Sequence[Sample], run: Run) -> Figure:
-    """Small to large lesions, with the true border in green and the default model's in red."""
+    """Small to large lesions, with the true border in white and the default model's in blue."""
     pictures = []
     for image, truth in small_to_large(samples):
         mask = segment(image)
-        painted = drawing.contour(drawing.contour(image, truth), mask, drawing.RED)
+        painted = drawing.contour(drawing.contour(image, truth, _WHITE), mask, _BLUE)
         pictures.append((f"JI {score(mask, truth)['JI']:.2f}", painted))
     return picture_grid(pictures, columns=4)

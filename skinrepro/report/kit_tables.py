@@ -1,9 +1,12 @@
 """Tables that set all methods side by side, and tables about the kit's own."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
 from skinrepro.data.catalogue import title_of
+from skinrepro.experiments.follow_ups import also_in_training
 from skinrepro.imaging.scores import THRESHOLD
 from skinrepro.methods import METHODS
 from skinrepro.report.cells import count_of, groups_of, number, with_interval
@@ -35,6 +38,9 @@ def by_lesion(results: Results) -> pd.DataFrame:
     scores = results.scores()
     scores = scores[scores["method"] != TRUE_BOX]
     groups = groups_of(scores) | {"touching the frame": scores[scores["touches_frame"]]}
+    is_shared = scores["image_id"].isin(also_in_training())
+    if is_shared.any():
+        groups["not also in the training set"] = scores[~is_shared]
     table = []
     for name, rows in groups.items():
         if len(rows):
@@ -43,30 +49,68 @@ def by_lesion(results: Results) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def confidence(results: Results) -> pd.DataFrame:
-    """How well a low confidence picks out poor masks, for the registered methods that have validation scores."""
-    held_out = results["held_out"]
-    rows = held_out
+def _unseen_sets(results: Results) -> dict[str, pd.DataFrame]:
+    """The rows of the validation images and of each test set, by the set's title."""
+    sets = {"validation": results["held_out"]}
     if "segmentation" in results:
-        rows = pd.concat([held_out, results.scores().assign(split="test")])
-    rows = rows[rows["method"].isin(held_out["method"]) & rows["method"].isin(METHODS)]
+        sets["test"] = results.scores()
+        sets |= {title_of(name): results.scores(name) for name in further_test_sets(results)}
+    return sets
 
+
+def confidence(results: Results) -> pd.DataFrame:
+    """Whether the confidence is the JI to expect, and picks out poor masks; for the methods with validation scores."""
+    methods = [name for name in METHODS if name in set(results["held_out"]["method"])]
     table = []
-    for (method, split), own in rows.groupby(["method", "split"]):
+    for method, (images, rows) in product(methods, _unseen_sets(results).items()):
+        own = rows[rows["method"] == method]
+        if own.empty:
+            continue
         is_poor = own["JI"] < THRESHOLD
-        ranks = own["confidence"].rank(pct=True)
-        correlation = ranks.corr(own["JI"].rank()) if len(own) >= _FEWEST_TO_CORRELATE else np.nan
+        is_doubted = own["confidence"] < TRUSTED_CONFIDENCE
+        correlation = own["confidence"].rank().corr(own["JI"].rank()) if len(own) >= _FEWEST_TO_CORRELATE else np.nan
         table.append(
             {
                 "method": method,
-                "images": split,
+                "images": images,
                 "JI": number(own["JI"].mean()),
+                "mean confidence": number(own["confidence"].mean()),
                 "rank correlation": number(correlation, 2),
-                "poor, least confident fifth": count_of(is_poor[ranks <= 1 / 5]),
-                "poor, most confident half": count_of(is_poor[ranks > 1 / 2]),
+                f"poor masks under {TRUSTED_CONFIDENCE}": count_of(is_doubted[is_poor]),
+                f"other masks under {TRUSTED_CONFIDENCE}": count_of(is_doubted[~is_poor]),
             }
         )
     return pd.DataFrame(table)
+
+
+def two_outlines(results: Results) -> pd.DataFrame:
+    """The shipped model's outlines on each test set: their JI, their diameters' error, and the lesions they missed."""
+    table = []
+    for dataset in (results.record["dataset"], *further_test_sets(results)):
+        scores = results.scores(dataset)
+        for method, rows in scores[scores["method"].isin(["default", "tight"])].groupby("method"):
+            true_share = rows["lesion_share"]
+            found_share = rows["SE"] * true_share + (1 - rows["SP"]) * (1 - true_share)
+            error = 100 * (np.sqrt(found_share / true_share) - 1)
+            table.append(
+                {
+                    "images": title_of(dataset),
+                    "method": method,
+                    "JI": with_interval(rows["JI"]),
+                    "diameter error, %: 10th percentile": number(error.quantile(0.1), 1),
+                    "median": number(error.median(), 1),
+                    "90th": number(error.quantile(0.9), 1),
+                    "no lesion found": count_of(found_share == 0),
+                    "outlined, with a confidence of 0": count_of((found_share > 0) & (rows["confidence"] == 0)),
+                }
+            )
+    return pd.DataFrame(table)
+
+
+def other_pictures(results: Results) -> pd.DataFrame:
+    """The statuses that pictures of other things get."""
+    statuses = results["other_pictures"].groupby("status")["picture"]
+    return statuses.agg(pictures="size", which=", ".join).reset_index()
 
 
 def plain_skin(results: Results) -> pd.DataFrame:

@@ -72,6 +72,8 @@ def source_of(results: Results, table: str) -> Source:
     if "before" in rows:
         pairs = _source(f"Pairs given to the run, at up to {WORKING_SIDE} px", rows)
         return pairs if pairs.label else Source(f"Real pairs given to the run, at up to {WORKING_SIDE} px")
+    if "picture" in rows:
+        return Source("Sample pictures that come with scikit-image, scikit-learn and matplotlib")
     if "copy" in rows:
         return _source("The copies named, each at its own size", rows)
     if "images" not in rows:

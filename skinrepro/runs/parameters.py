@@ -10,7 +10,16 @@ from skinrepro.support.errors import UsageError
 from skinrepro.support.files import at_home, read_json
 
 PAIR_TABLES = ("pairs", "repeats")
-INPUTS = ("data", *TEST_SETS, "sharper", "originals", *PAIR_TABLES, "fine_tune_on", "zips")  # paths that must exist
+INPUTS = (
+    "data",
+    *TEST_SETS,
+    "sharper",
+    "sharper_training",
+    "originals",
+    *PAIR_TABLES,
+    "fine_tune_on",
+    "zips",
+)  # paths that must exist
 PATHS = (*INPUTS, "out", "download_to", "working_folder")
 TRUTH_VALUES = {"true": True, "false": False}
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from skinrepro.compact.settings import CompactSettings
+from skinrepro.compact.settings import CompactSettings, StudentSettings, TeacherSettings
 from skinrepro.imaging.sizes import Size
 from skinrepro.learning.settings import NetworkSettings, Schedule
 from skinrepro.support.errors import UsageError
@@ -68,6 +68,13 @@ _COMPACT = CompactSettings(
 _FINISH = replace(  # a second, short training, from the first one's weights
     _COMPACT, plain_skin=0.25, schedule=replace(_COMPACT.schedule, epochs=6, learning_rate=6e-4, augmentation=0.7)
 )
+_TEACHER = TeacherSettings(
+    schedule=replace(_TUNED, epochs=20, learning_rate=1e-3, pretrained_rate=0.08, augmentation=1.0)
+)
+_STUDENT = StudentSettings(
+    schedule=replace(_TUNED, epochs=8, learning_rate=2e-3, pretrained_rate=0.05, augmentation=0.7)
+)
+_NEW_LAYERS = StudentSettings(schedule=replace(_STUDENT.schedule, epochs=4, pretrained_rate=0.0))
 _NEAR = (1, 2, 4, 8)  # on a small input, wider dilations would only read padding
 
 _PAPER: dict[str, NetworkSettings] = {
@@ -78,7 +85,10 @@ _PAPER: dict[str, NetworkSettings] = {
     "skinnet-tuned": _SKINNET_TUNED,
     "skinnet-crops-tuned": _CROPS_TUNED,
     "compact-base": _COMPACT,
-    "compact": _FINISH,
+    "compact-all": _FINISH,
+    "compact-teacher": _TEACHER,
+    "compact-student": _STUDENT,
+    "compact": _NEW_LAYERS,
 }
 _CPU: dict[str, NetworkSettings] = {
     "detector": _DETECTOR.with_epochs(4, size=(256, 192), training_regions=4, proposals=8),
@@ -88,7 +98,10 @@ _CPU: dict[str, NetworkSettings] = {
     "skinnet-tuned": _SKINNET_TUNED.with_epochs(40, size=(96, 72), dilations=_NEAR),
     "skinnet-crops-tuned": _CROPS_TUNED.with_epochs(36, size=(80, 80), dilations=_NEAR),
     "compact-base": _COMPACT,
-    "compact": _FINISH,
+    "compact-all": _FINISH,
+    "compact-teacher": _TEACHER,
+    "compact-student": _STUDENT,
+    "compact": _NEW_LAYERS,
 }
 _DEMO: dict[str, NetworkSettings] = {
     "detector": _CPU["detector"].with_epochs(2, size=(192, 144)),
@@ -98,7 +111,10 @@ _DEMO: dict[str, NetworkSettings] = {
     "skinnet-tuned": _CPU["skinnet-tuned"].with_epochs(8, size=(64, 48)),
     "skinnet-crops-tuned": _CPU["skinnet-crops-tuned"].with_epochs(8, size=(48, 48)),
     "compact-base": _COMPACT.with_epochs(3),
-    "compact": _FINISH.with_epochs(1),
+    "compact-all": _FINISH.with_epochs(1),
+    "compact-teacher": _TEACHER.with_epochs(2),
+    "compact-student": _STUDENT.with_epochs(2),
+    "compact": _NEW_LAYERS.with_epochs(1),
 }
 
 PROFILES = {

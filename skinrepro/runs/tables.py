@@ -67,6 +67,7 @@ SOURCES = {  # a table that several notebooks add to is listed as TABLE/PART
     "held_out": Source("08_shipped_model", "shipped", ("compact",), _KIT),
     "sizes": Source("08_shipped_model", "shipped", families=_KIT),
     "plain_skin": Source("08_shipped_model", "shipped", families=_KIT),
+    "other_pictures": Source("08_shipped_model", "shipped", families=("kit",)),
     "fine_tuning": Source("08_shipped_model", "shipped", ("fine-tuned",), ("kit",)),
 }
 # Each table, with the first notebook that writes to it.

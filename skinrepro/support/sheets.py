@@ -3,14 +3,16 @@
 import csv
 import io
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import charset_normalizer
 import numpy as np
-import pandas as pd
 
 from skinrepro.support.errors import InputError
 from skinrepro.support.files import atomic
+
+if TYPE_CHECKING:  # a single mask from the command line would wait longer for this import than for the network
+    import pandas as pd
 
 DECIMALS = 4
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -29,14 +31,14 @@ def as_text(value: Any) -> Any:
 
 def as_cell(value: Any) -> str:
     """One value as the text of a cell. None and NaN give an empty cell."""
-    if pd.isna(value):
+    if value is None:
         return ""
     if isinstance(value, float | np.floating):
-        return repr(round(float(value), DECIMALS))
+        return "" if np.isnan(value) else repr(round(float(value), DECIMALS))
     return str(as_text(value))
 
 
-def write_csv(path: Path, rows: pd.DataFrame) -> None:
+def write_csv(path: Path, rows: "pd.DataFrame") -> None:
     """Write a table whole, with its numbers rounded and its text kept from running as a formula."""
     text_columns = rows.select_dtypes(exclude="number").columns
     safe = rows.assign(**{name: rows[name].map(as_text) for name in text_columns})
@@ -44,8 +46,10 @@ def write_csv(path: Path, rows: pd.DataFrame) -> None:
         safe.round(DECIMALS).to_csv(temporary, index=False, lineterminator="\n", errors="backslashreplace")
 
 
-def read_csv(path: Path) -> pd.DataFrame:
+def read_csv(path: Path) -> "pd.DataFrame":
     """Read one of the kit's own files. Ids stay text, and only an empty cell is missing."""
+    import pandas as pd
+
     return pd.read_csv(path, dtype={"image_id": str, "lesion_id": str}, keep_default_na=False, na_values=[""])
 
 

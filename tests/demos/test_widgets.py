@@ -119,7 +119,7 @@ def test_the_demos_that_run_no_network_do_not_import_torch():
         "import sys\n"
         "from skinrepro.demos import browser, checks, scenes, widgets\n"
         "browser.Browser().view()\n"
-        "for name in widgets.DEMOS.keys() - {'detector', 'skinnet', 'change'}:\n"
+        "for name in widgets.DEMOS.keys() - {'detector', 'skinnet'}:\n"
         "    widgets.DEMOS[name].view(scenes.scene_named('phantom 3'))\n"
         "assert 'torch' not in sys.modules\n"
     )

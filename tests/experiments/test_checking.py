@@ -10,7 +10,7 @@ from skinrepro.runs.profiles import PROFILES
 def test_the_paper_profiles_estimate_counts_every_fold_and_epoch():
     plan = Plan.of_profile(PROFILES["paper"])
     assert plan.trainings("detector") == [1600] * 5 + [1400]
-    assert plan.trainings("compact") == [2000]
+    assert plan.trainings("compact-teacher") == [2000]
     trial = Trial(step_seconds=1, validation_seconds=0.1)
     assert estimated_hours(plan, "skinnet", trial) == pytest.approx(5 * 100 * (200 + 15) / 3600)
 
@@ -18,7 +18,7 @@ def test_the_paper_profiles_estimate_counts_every_fold_and_epoch():
 def test_a_runs_estimate_uses_its_own_images(small_dataset, tmp_path):
     run = Run.start(tmp_path / "run", data=str(small_dataset), folds=2)
     plan = Plan.of_run(run)
-    assert len(plan.trainings("skinnet")) == 2 and plan.trainings("compact") == [6]
+    assert len(plan.trainings("skinnet")) == 2 and plan.trainings("compact-teacher") == [6]
 
 
 def test_a_trial_downloads_nothing():

@@ -27,6 +27,8 @@ FEWER_LAYERS = {
     "Detector": {"backbone": "test_resnet", "proposals": 2},
     "SkinNet": {"dense_layers": 1, "dilations": (1, 2)},
     "Compact": {"depths": (1, 1, 1)},
+    "Student": {"depths": (1, 1, 1)},
+    "Teacher": {"depth": 3},
 }
 
 
