@@ -10,15 +10,16 @@ import numpy as np
 from skinrepro.change.evidence import Evidence, gather
 from skinrepro.change.findings import finding_of
 from skinrepro.change.frame import SharedFrame
-from skinrepro.change.registration import Fit, register
+from skinrepro.change.registration import register
 from skinrepro.change.result import Comparison
 from skinrepro.change.ruler import scale_by_ruler
-from skinrepro.change.size import SKIN_STRETCH, SizeChange, Zoom, says_nothing, size_change, size_columns
+from skinrepro.change.size import NO_LESION, SKIN_STRETCH, SizeChange, Zoom, says_nothing, size_change, size_columns
 from skinrepro.change.visit import Visit, is_file
 from skinrepro.imaging.decoding import Picture
 from skinrepro.imaging.geometry import apply, diameter, resizing, similarity, warp, zoom_at
 from skinrepro.imaging.masks import grow, touches_frame
 from skinrepro.imaging.measurements import checked_scale, longest_diameter
+from skinrepro.imaging.outline import UNFAMILIAR
 from skinrepro.imaging.sizes import size_of
 from skinrepro.support.parallel import one_blas_thread
 
@@ -26,9 +27,12 @@ ZOOM_ERRORS = 6  # the zoom's doubt, in standard errors of the fit: skin stretch
 SCALE_DOUBT = 0.01  # how well a user's scales give the zoom, at best
 SCALE_CONFLICT = 0.05  # scales that differ from the skin's zoom by more get a warning
 ALONE_DOUBT = 0.15  # how much two of the model's masks differ when each picture is segmented alone
+POOR_CONFIDENCE = 0.65  # below it, a mask is expected to be poor; an unchanged outline may then not be the lesion's
 
+POOR_OUTLINES = "growth can't be ruled out: the model may have outlined the wrong thing. Give masks"
 NOT_REGISTERED = "the pictures could not be registered: they may show different lesions"
 NO_SCALE = "growth can't be measured: too little skin matches to tell it from zoom. Give a scale for each image"
+NOT_DERMOSCOPY = f"growth can't be measured: a picture is {UNFAMILIAR}, so its outline is no guide. Give masks"
 UNUSED_SCALE = "the scale of after was not used: give the scale of before as before_mm_per_pixel to set the zoom"
 
 
@@ -41,6 +45,8 @@ def _is_whole(visit: Visit) -> bool:
 def _unregistered(before: Visit, after: Visit, before_mm: float | None, after_mm: float | None) -> Comparison:
     """With a scale for each picture, two whole lesions can be sized without being aligned. That is no finding."""
     result = Comparison(reason=NOT_REGISTERED)
+    if before.is_unfamiliar or after.is_unfamiliar:
+        return result.noting(NOT_DERMOSCOPY)
     if not (before_mm and after_mm and _is_whole(before) and _is_whole(after)):
         return result
     diameter_before_mm = diameter(before.lesion) * before_mm
@@ -77,9 +83,19 @@ def _in_own_orientation(result: Comparison, before: Visit, after: Visit, before_
     return replace(result, frame=frame, change_map=change_map)
 
 
-def _assessed(result: Comparison, evidence: Evidence, zoom: Zoom | None) -> Comparison:
-    """A registered pair's result, with its size, its map and its finding. Without a zoom there is no size."""
-    size = size_change(evidence, zoom) if zoom else SizeChange(NO_SCALE)
+def _doubt_about_outlines(before: Visit, after: Visit, size: SizeChange) -> str:
+    """Why the model's outlines are no basis for this size, if there is a reason."""
+    if before.is_unfamiliar or after.is_unfamiliar:
+        return NOT_DERMOSCOPY
+    if size.change is None:
+        return ""
+    if abs(size.change) > size.doubt:  # one visit's outline can stand in for the other's only if nothing moved
+        return "" if before.lesion.any() and after.lesion.any() else NO_LESION
+    return POOR_OUTLINES if max(before.confidence, after.confidence) < POOR_CONFIDENCE else ""
+
+
+def _assessed(result: Comparison, evidence: Evidence, size: SizeChange) -> Comparison:
+    """A registered pair's result, with its size, its map and its finding."""
     finding = finding_of(evidence, size)
     lesions = evidence.frame.lesions.copy() if size.masks is None else size.masks
     if evidence.only_in is not None:  # what the model outlined in bare skin is no lesion
@@ -97,10 +113,9 @@ def _assessed(result: Comparison, evidence: Evidence, zoom: Zoom | None) -> Comp
 
 
 def _zoom_of(
-    fit: Fit, on_skin: bool, fitted_zoom: float, before_mm: float | None, after_mm: float | None
+    fit_doubt: float, on_skin: bool, fitted_zoom: float, before_mm: float | None, after_mm: float | None
 ) -> tuple[str, Zoom | None]:
     """What sets the zoom between the visits ("given scales", "skin" or nothing), and what is known of it."""
-    fit_doubt = ZOOM_ERRORS * fit.zoom_error
     if before_mm and after_mm and on_skin:
         return "given scales", Zoom(fit_doubt, math.log(fitted_zoom * after_mm / before_mm), before_mm)
     if before_mm and after_mm:
@@ -122,7 +137,7 @@ def compare_visits(
     swapped = after.image.mean() < before.image.mean()
     first, second = (after, before) if swapped else (before, after)
     found = register(first, second)
-    fit = found.skin or found.whole
+    fit = found.skin or found.close or found.whole
     if fit is None:
         return replace(_unregistered(before, after, before_mm, after_mm), visits=(before, after))
 
@@ -137,7 +152,8 @@ def compare_visits(
         before_to_after = np.linalg.inv(first_to_second)
 
     fitted_zoom = zoom_at(before_to_after, before.centre)
-    scale_from, zoom = _zoom_of(fit, bool(found.skin), fitted_zoom, before_mm, after_mm)
+    fit_doubt = ZOOM_ERRORS * fit.zoom_error + found.zoom_doubt
+    scale_from, zoom = _zoom_of(fit_doubt, bool(found.skin), fitted_zoom, before_mm, after_mm)
     at_full_size = resizing(after.size, after.full_size) @ before_to_after @ resizing(before.full_size, before.size)
     result = Comparison(
         registered=True,
@@ -149,7 +165,12 @@ def compare_visits(
     if zoom and abs(zoom.correction) > SCALE_CONFLICT:
         conflict = abs(math.expm1(-zoom.correction))
         result = result.noting(f"the given scales differ from the skin's zoom by {conflict:.0%}; check them")
-    result = _assessed(result, evidence, zoom)
+    if zoom:
+        size = size_change(evidence, zoom)
+    else:
+        size = SizeChange(NO_SCALE, against_surround=size_change(evidence, Zoom(fit_doubt)) if found.close else None)
+    doubt = _doubt_about_outlines(before, after, size)
+    result = _assessed(result, evidence, SizeChange(doubt) if doubt else size)
     return _in_own_orientation(result, before, after, before_to_after) if swapped else result
 
 

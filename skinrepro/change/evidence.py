@@ -87,19 +87,21 @@ def gather(before: Visit, after: Visit, fit: Fit, before_to_after: np.ndarray) -
     """
     frame = SharedFrame.of(before, after, before_to_after)
     drawn = before.own_mask, after.own_mask
-    kept = contrasts_kept(frame)
+    whole = replace(frame, lesions=frame.with_margins)  # a pale surround may change too, and is no guide to the skin
+    kept = contrasts_kept(whole)
     for visit in (0, 1):
         overlooked = not drawn[visit] and not frame.lesions[visit].any() and kept[1 - visit] > PRESENT_CONTRAST
         if overlooked:  # the other visit's outline says where to look
             frame.lesions[visit] = frame.lesions[1 - visit]
+            whole.lesions[visit] = whole.lesions[1 - visit]
     spots = other_spots((before, after), before_to_after)
     evidence = Evidence(frame, drawn, kept, spots, appearance=None, regions=[], border=None)
-    appearance = appearance_of(frame, fit, evidence.only_in)
+    appearance = appearance_of(whole, fit, evidence.only_in)
     if appearance is None:
         return evidence
 
-    either = frame.lesions[0] | frame.lesions[1]
-    lesions = np.array([lesion if lesion.any() else either for lesion in frame.lesions])
+    either = whole.lesions[0] | whole.lesions[1]
+    lesions = np.array([lesion if lesion.any() else either for lesion in whole.lesions])
     regions = regions_of(appearance, lesions)
     border = _border(frame, appearance, regions, drawn) if evidence.only_in is None else None
     return replace(evidence, appearance=appearance, regions=regions, border=border)

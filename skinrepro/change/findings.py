@@ -58,6 +58,9 @@ Signs = dict[str, float]  # the words for each sign of change, and its score
 
 
 def _size_signs(size: SizeChange, evidence: Evidence) -> Signs:
+    if size.against_surround:  # its direction could mislead, so it is not named
+        scores = _size_signs(size.against_surround, evidence).values()
+        return {"another size, against the skin next to it": max(scores, default=0)}
     if size.change is None:
         return {}
     words = "larger" if size.change > 0 else "smaller"

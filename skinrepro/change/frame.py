@@ -40,6 +40,7 @@ class SharedFrame:
         after_to_frame: 3×3, from the second.
         images: (2, H, W, 3) uint8. The second is relit so that its skin has the colour of the first's.
         lesions: (2, H, W) bool: as measured or, without a measurement, as found in each visit alone.
+        with_margins: (2, H, W) bool: the lesions as found, with any paler surround.
         in_view: (H, W) bool: what both visits see.
         overexposed: (H, W) bool: where either visit has a channel at its ceiling, so that its colour is not true.
     """
@@ -48,6 +49,7 @@ class SharedFrame:
     after_to_frame: np.ndarray
     images: np.ndarray
     lesions: np.ndarray
+    with_margins: np.ndarray
     in_view: np.ndarray
     overexposed: np.ndarray
 
@@ -56,7 +58,7 @@ class SharedFrame:
         """Lay two visits in one frame, given the transform between their working sizes."""
         after_to_before = np.linalg.inv(before_to_after)
         seen = before.in_view & warp(after.in_view, after_to_before, before.size)
-        box = box_of(before.lesion | warp(after.lesion, after_to_before, before.size))
+        box = box_of(before.with_margin | warp(after.with_margin, after_to_before, before.size))
         limit = box_of(seen)
         margin = max(CONTEXT * (box[2:] - box[:2]).max(), max(before.size) / 10)
         start = np.maximum(box[:2] - margin, limit[:2])
@@ -70,12 +72,13 @@ class SharedFrame:
         placed = [(before, before_to_frame), (after, after_to_frame)]
         images = np.stack([warp(visit.image, to_frame, size, repeat_edge=True) for visit, to_frame in placed])
         lesions = np.stack([warp(visit.lesion, to_frame, size) for visit, to_frame in placed])
+        with_margins = np.stack([warp(visit.with_margin, to_frame, size) for visit, to_frame in placed])
         in_view = warp(seen, before_to_frame, size)
 
         overexposed = np.maximum.reduce([*cv2.split(images[0]), *cv2.split(images[1])]) >= CEILING
-        skin = in_view & ~grow(lesions[0] | lesions[1], 3)
+        skin = in_view & ~grow(with_margins[0] | with_margins[1], 3)
         images[1] = _relit(images, skin if skin.mean() > SKIN_NEEDED else in_view)
-        return cls(before_to_frame, after_to_frame, images, lesions, in_view, overexposed)
+        return cls(before_to_frame, after_to_frame, images, lesions, with_margins, in_view, overexposed)
 
     @property
     def enlargement(self) -> float:
@@ -90,6 +93,7 @@ class SharedFrame:
             after_to_frame=self.before_to_frame,
             images=self.images[::-1],
             lesions=self.lesions[::-1],
+            with_margins=self.with_margins[::-1],
         )
 
     def lesion_in(self, visit: Visit, number: int) -> np.ndarray:

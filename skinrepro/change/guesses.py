@@ -6,6 +6,8 @@ import numpy as np
 from skinrepro.change.visit import Visit
 from skinrepro.imaging.geometry import lifted, similarity
 
+Areas = tuple[np.ndarray, np.ndarray]  # a bool mask of each visit
+
 MATCHES_NEEDED = 3  # two fix a similarity, and the third is a check
 RANSAC_PX = 5  # generous, because skin stretches
 RANSAC_TRIALS = 5000  # on faint skin, only a few matches in a hundred are right
@@ -61,22 +63,22 @@ def _log_polar(visit: Visit, centre: np.ndarray, where: np.ndarray, grain: float
     return weight * np.tanh(detail / local_contrast) * ring_weights
 
 
-def about_centres(before: Visit, after: Visit, centres: np.ndarray, skin_only: bool, grain: float) -> np.ndarray:
+def about_centres(before: Visit, after: Visit, centres: np.ndarray, where: Areas, grain: float) -> np.ndarray:
     """The best turn and zoom, given one spot that both visits show.
 
     Args:
         before: The first visit.
         after: The second visit.
         centres: (2, 2): that spot (x, y) in each visit.
-        skin_only: Whether to leave the lesions out.
+        where: The part of each visit that is compared.
         grain: The scale of the texture that is compared, in cells of the log-polar grid.
 
     Returns:
         A 3×3 similarity from the first visit to the second.
     """
     spectra = []
-    for visit, centre in zip((before, after), centres, strict=True):
-        texture = _log_polar(visit, centre, visit.skin if skin_only else visit.in_view, grain)
+    for visit, centre, area in zip((before, after), centres, where, strict=True):
+        texture = _log_polar(visit, centre, area, grain)
         spectra.append(np.fft.rfft2(texture, (ANGLES, PADDED_RINGS)))
 
     ring_shifts = np.arange(-MOST_RINGS_SHIFTED, MOST_RINGS_SHIFTED + 1)

@@ -1,6 +1,6 @@
 """Whether the lesion is still there, and whether it has company.
 
-The model outlines something in almost any picture, even in bare skin. So presence is judged from the pictures.
+The model can outline bare skin, and miss a faint lesion. So presence is judged from the pictures.
 """
 
 import math
@@ -109,7 +109,7 @@ def other_spots(visits: tuple[Visit, Visit], before_to_after: np.ndarray) -> lis
     for number, to_other in enumerate((first_to_second, np.linalg.inv(first_to_second))):
         darkness, view = small[number]
         other_darkness, other_view = small[1 - number]
-        lesion = resize(visits[number].lesion, size_of(view))
+        lesion = resize(visits[number].with_margin, size_of(view))
         if not lesion.any():
             continue
         dark = grow(grow(darkness > SPOT_CONTRAST / 2, -2), 2)

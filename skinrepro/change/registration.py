@@ -4,6 +4,7 @@ Guesses come from SIFT matches and from a search about the lesions' centres. Non
 sake: each must be borne out by patches of texture across the pictures.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,7 +14,7 @@ import numpy as np
 from skinrepro.change import guesses
 from skinrepro.change.patches import Patches, match_patches
 from skinrepro.change.visit import Visit
-from skinrepro.imaging.geometry import apply, lifted, resizing, values_at
+from skinrepro.imaging.geometry import apply, lifted, resizing, values_at, warp, zoom_at
 from skinrepro.sp_sift.matching import matched_points
 from skinrepro.support.parallel import at_once
 
@@ -34,7 +35,9 @@ WORTHWHILE_GAIN = 1.15  # another round follows only if this one confirmed so ma
 NEARLY_ALL = 0.7  # or not at all, once this share of the skin's patches is confirmed
 
 OUTER_SKIN = 0.25  # the share of the skin's patches, the farthest from the lesion, that is the outer skin
-OUTER_AGREEING = 0.25  # the search goes on unless this share of them agrees
+OUTER_AGREEING = 0.25  # a fit reaches it if this share of them agrees
+NEARLY_EVERY_PATCH = 0.9
+BULGE = 0.07  # near and far skin can differ in zoom by this much without any growth, so then neither is sure
 
 
 @dataclass(frozen=True)
@@ -89,10 +92,19 @@ class Fit:
 
 @dataclass
 class Registration:
-    """`whole` is the best fit to anything in the pictures; `skin` the best to the skin alone."""
+    """The fits that the pictures bear out.
+
+    Attributes:
+        whole: The best fit to anything in the pictures.
+        skin: The best to the skin alone.
+        zoom_doubt: By how much the zoom of the outer skin differs from that fit's, as a log.
+        close: Without a fit to the skin, one that holds only close to the lesion. It can't be trusted for the zoom.
+    """
 
     whole: Fit | None = None
     skin: Fit | None = None
+    zoom_doubt: float = 0.0
+    close: Fit | None = None
 
 
 def _fit(patches: Patches, tried: np.ndarray) -> Fit | None:
@@ -121,15 +133,21 @@ def _if_it_holds(fit: Fit | None) -> Fit | None:
 
 
 def _reaches_outer_skin(fit: Fit, before: Visit) -> bool:
-    """Whether a fit to the skin is beyond chance, and also holds far from the lesion.
+    """Whether a fit to the skin holds far from the lesion.
 
     A pale part of a lesion may lie outside its outline. It passes for skin, but it grows with the lesion.
     """
     on_skin = fit.patches.on_skin
     distances = values_at(before.from_lesion_px, fit.patches.before[on_skin])
     outer = distances >= np.quantile(distances, 1 - OUTER_SKIN)
-    agreeing_share = float(fit.agree[on_skin][outer].mean())
-    return fit.is_beyond_chance and agreeing_share >= OUTER_AGREEING
+    return fit.holds and float(fit.agree[on_skin][outer].mean()) >= OUTER_AGREEING
+
+
+def _skin_beyond(fit: Fit, before: Visit, after: Visit) -> guesses.Areas:
+    """In each visit, the skin that lies farther from the lesion than nearly all the patches that agree with a fit."""
+    distances = values_at(before.from_lesion_px, fit.patches.before[fit.agree])
+    near = before.from_lesion_px <= np.quantile(distances, NEARLY_EVERY_PATCH)
+    return before.skin & ~near, after.skin & ~warp(near, fit.before_to_after, after.size)
 
 
 def _sharpened(before: Visit, after: Visit, guess: np.ndarray) -> Registration:
@@ -155,7 +173,9 @@ def _sharpened(before: Visit, after: Visit, guess: np.ndarray) -> Registration:
 def _guesses(before: Visit, after: Visit, so_far: Registration) -> Iterator[np.ndarray | None]:
     """Transforms to test, the cheap and likely first. The later ones depend on what the earlier ones gave `so_far`."""
     centres = np.array([before.centre, after.centre])
-    yield guesses.about_centres(before, after, centres, skin_only=True, grain=SKIN_GRAIN)  # far quicker than SIFT
+    skins = before.skin, after.skin
+    views = before.in_view, after.in_view
+    yield guesses.about_centres(before, after, centres, skins, SKIN_GRAIN)  # far quicker than SIFT
 
     first, second = at_once(Visit.features, (before, after))
     points = matched_points(first, second, MATCH_RATIO)
@@ -171,19 +191,29 @@ def _guesses(before: Visit, after: Visit, so_far: Registration) -> Iterator[np.n
 
     for grain in GRAINS:
         if not _if_it_holds(so_far.whole):
-            yield guesses.about_centres(before, after, centres, skin_only=False, grain=grain)
+            yield guesses.about_centres(before, after, centres, views, grain)
 
     # A fit to a grown lesion has the wrong zoom, but it still tells where the lesion's centre went.
     whole = _if_it_holds(so_far.whole)
     if whole:
         centres[1] = apply(whole.before_to_after, before.centre)
-        yield guesses.about_centres(before, after, centres, skin_only=True, grain=SKIN_GRAIN)
+        yield guesses.about_centres(before, after, centres, skins, SKIN_GRAIN)
+
+    # A fit that only holds close to the lesion may be one to a pale part of it. Ask the skin beyond alone.
+    close_fit = _if_it_holds(so_far.skin)
+    if close_fit:
+        beyond = _skin_beyond(close_fit, before, after)
+        centres[1] = apply(close_fit.before_to_after, before.centre)
+        yield guesses.about_centres(before, after, centres, beyond, SKIN_GRAIN)
+        is_beyond = values_at(beyond[0], points[:, 0]) & values_at(beyond[1], points[:, 1])
+        yield guesses.from_matches(points[moved & is_beyond])
 
 
 def register(before: Visit, after: Visit) -> Registration:
     """The fits that the pictures bear out. Both are None if the pictures may show different skin."""
     best = Registration()
     corners = np.array([[0, 0], before.size])
+    far_fit: Fit | None = None
     tested: list[np.ndarray] = []
     for guess in _guesses(before, after, best):
         if guess is None:
@@ -196,11 +226,18 @@ def register(before: Visit, after: Visit) -> Registration:
         found = _sharpened(before, after, guess)
         best.whole = _better(best.whole, found.whole)
         best.skin = _better(best.skin, found.skin)
-        searched_enough = best.skin and best.skin.is_strong
-        if searched_enough and found.skin and _reaches_outer_skin(found.skin, before):
-            best.skin = found.skin  # even if more patches agreed with an earlier fit, close to the lesion
+        if found.skin and _reaches_outer_skin(found.skin, before):
+            far_fit = _better(far_fit, found.skin)
+        if far_fit and far_fit.is_beyond_chance and best.skin and best.skin.is_strong:
             break
 
     if not any(fit and fit.is_beyond_chance for fit in (best.whole, best.skin)):
         return Registration()
-    return Registration(_if_it_holds(best.whole), _if_it_holds(best.skin))
+    whole = _if_it_holds(best.whole)
+    if far_fit is None or best.skin is None:
+        return Registration(whole, close=_if_it_holds(best.skin))
+    zooms = [zoom_at(fit.before_to_after, before.centre) for fit in (best.skin, far_fit)]
+    difference = abs(math.log(zooms[0] / zooms[1]))
+    if difference > BULGE or not best.skin.holds:
+        return Registration(whole, far_fit)
+    return Registration(whole, best.skin, difference)

@@ -29,7 +29,7 @@ MAP_SUPPORT = 0.4  # a change that the masks decided needs this mean level of th
 RIM_HINT = 0.65  # a rim of this level on the map is no finding, but no size may deny it
 FADED_CONTRAST = 0.5  # a lesion that keeps less of its contrast may be a scar, whose outline is no growth
 OUTLINE_OVERLAP = 0.65  # a Jaccard: if the outlines of an unmoved border overlap less, one has missed the lesion
-STYLE_GAP = (-0.3, 0.1)  # how much larger than the model's loose outline a drawn one may be, for its style alone
+STYLE_GAP = (-0.2, 0.2)  # how much larger than the model's tight outline a drawn one may be, for its style alone
 
 APART = "the lesions found in the two pictures do not overlap; give masks of your own"
 NO_LESION = "no lesion was found in one of the pictures"
@@ -70,6 +70,7 @@ class SizeChange:
         seen: The share of the border that both visits show, if it was followed.
         masks: (2, H, W): the measured lesions in the shared frame.
         columns: What a `Comparison` says about size, shape and colour.
+        against_surround: Without a size, the change against what lies next to the lesion, which may have grown too.
     """
 
     reason: str = ""
@@ -78,6 +79,7 @@ class SizeChange:
     seen: float | None = None
     masks: np.ndarray | None = None
     columns: dict[str, Any] = field(default_factory=dict)
+    against_surround: "SizeChange | None" = None
 
 
 def _doubt(border: Border, change: float, zoom_doubt: float) -> float:

@@ -65,17 +65,23 @@ class Visit:
 
     Attributes:
         image: RGB uint8 (H, W, 3).
-        lesion: A bool mask (H, W), empty if no lesion was found.
+        lesion: A bool mask (H, W) within the lesion's visible edge, empty if no lesion was found.
+        with_margin: The lesion with any paler surround that a clinician would outline too.
         in_view: A bool mask (H, W) of everything but the dermatoscope's black corners.
         full_size: The photograph's own width and height.
         own_mask: Whether the user drew `lesion`.
+        is_unfamiliar: Whether the model outlined a picture that is unlike any it learnt from.
+        confidence: The model's, in its outline. It is 1 for the user's own.
     """
 
     image: np.ndarray
     lesion: np.ndarray
+    with_margin: np.ndarray
     in_view: np.ndarray
     full_size: Size
     own_mask: bool
+    is_unfamiliar: bool
+    confidence: float
 
     @classmethod
     def of(cls, picture: Picture, mask: Picture | None = None, weights: str | Path | None = None) -> "Visit":
@@ -92,11 +98,20 @@ class Visit:
         image = resize(decoded, size)
 
         if mask is None:
-            lesion = segmenter(weights=weights)(image).mask(size)
+            outline = segmenter(weights=weights)(image)
+            edge = outline.edge() if outline.edge else outline
+            lesion = edge.mask(size)
+            with_margin = lesion | outline.mask(size)
+            is_unfamiliar = outline.is_unfamiliar
+            confidence = outline.confidence
         else:
             lesion = resize(_drawn_mask(mask, picture, full_size), size)
+            with_margin = lesion
+            is_unfamiliar = False
+            confidence = 1.0
         corners = outside_lens(shrink(image, LENS_SIDE))
-        return cls(image, lesion, ~resize(corners, size), full_size, own_mask=mask is not None)
+        in_view = ~resize(corners, size)
+        return cls(image, lesion, with_margin, in_view, full_size, mask is not None, is_unfamiliar, confidence)
 
     @property
     def size(self) -> Size:
@@ -115,8 +130,8 @@ class Visit:
 
     @cached_property
     def from_lesion_px(self) -> np.ndarray:
-        """Each pixel's distance (H, W) from the lesion."""
-        return cv2.distanceTransform((~self.lesion).astype(np.uint8), cv2.DIST_L2, 3)
+        """Each pixel's distance (H, W) from the lesion and its margin."""
+        return cv2.distanceTransform((~self.with_margin).astype(np.uint8), cv2.DIST_L2, 3)
 
     @cached_property
     def skin(self) -> np.ndarray:

@@ -35,16 +35,16 @@ def _shared_view(before: Visit, after: Visit) -> np.ndarray | None:
 def _painted_rows(labels: Row, number: int, before: Visit, after: Visit) -> list[Row]:
     """Every kind of change once. The strengths take turns, so that four pairs in a row have them all."""
     allowed = _shared_view(before, after)
-    if allowed is None or not (after.lesion & allowed).any():
+    if allowed is None or not (after.with_margin & allowed).any():
         return []
     rows = []
     for turn, kind in enumerate(PAINTERS, start=number):
         strength = STRENGTHS[turn % len(STRENGTHS)]
-        image, lesion = paint(after.image, after.lesion, kind, strength, seed=number, allowed=allowed)
+        image, lesion = paint(after.image, after.with_margin, kind, strength, seed=number, allowed=allowed)
         truth = {
             "kind": kind,
             "strength": strength,
-            "true_percent": 100 * (diameter(lesion) / diameter(after.lesion) - 1),
+            "true_percent": 100 * (diameter(lesion) / diameter(after.with_margin) - 1),
         }
         rows.append(labels | truth | by_compare(before, Visit.of(image)))
     return rows

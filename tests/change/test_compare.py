@@ -125,3 +125,13 @@ def test_the_measured_masks_lie_in_their_own_photographs(drawn):
     assert (result.finding, result.changes[:6]) == ("changed", "larger") and result.change_score > 1
     for mask, truth in zip(result.measured_masks(), (drawn.mask, resize(later.mask, (1024, 768))), strict=True):
         assert (mask & truth).sum() / (mask | truth).sum() > 0.8
+
+
+@pytest.mark.parametrize("seed", [2, 3])
+def test_a_wide_surround_that_grows_with_the_lesion_is_not_taken_for_zoom(seed):
+    drawn = phantom(seed)
+    later = growth.follow_up(drawn.image, grow(drawn.mask, 72), 1.2, seed=seed)
+    _, grown = growth.grow_lesion(drawn.image, drawn.mask, 1.2)
+    after_mask = geometry.warp(grown, later.before_to_after, later.image.shape[1::-1])
+    result = skinrepro.compare(drawn.image, later.image, before_mask=drawn.mask, after_mask=after_mask)
+    assert result.diameter_change_percent == pytest.approx(20, abs=3)

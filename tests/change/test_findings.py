@@ -1,12 +1,16 @@
 """What `compare` says about changes that were painted into a second photograph."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
 import skinrepro
+from skinrepro.change.comparison import compare_visits
 from skinrepro.change.growth import follow_up
 from skinrepro.change.painting import paint
+from skinrepro.change.visit import Visit
 from skinrepro.data.phantoms import phantom, with_lens_marks
 from skinrepro.imaging.geometry import apply, centroid, diameter
 from skinrepro.imaging.masks import grow
@@ -110,3 +114,11 @@ def test_a_size_that_the_map_contradicts_is_withheld(drawn):
     result = skinrepro.compare(drawn.image, rimmed, before_mask=drawn.mask, after_mask=grow(drawn.mask, -12))
     assert (result.finding, result.changes) == ("changed", "darker at the border")
     assert result.diameter_change_percent is None and "outlines disagree" in result.reason
+
+
+def test_an_unchanged_outline_that_the_model_doubts_rules_nothing_out(drawn):
+    visits = [Visit.of(image) for image in (drawn.image, follow_up(drawn.image, drawn.mask, 1).image)]
+    assert compare_visits(*visits).finding == "no change seen"
+    result = compare_visits(*(replace(visit, confidence=0.5) for visit in visits))
+    assert result.finding == "not assessed" and result.diameter_change_percent is None
+    assert "wrong thing" in result.reason
