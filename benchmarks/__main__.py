@@ -53,7 +53,7 @@ def _inputs(options: argparse.Namespace, scratch: Path) -> Inputs:
 def main() -> None:
     """Run the chosen groups, and print each one's table as soon as it is done."""
     options = _options()
-    print(f"The kit's networks run on {best_device()} in {precision(best_device())}.", end="\n\n")
+    print(f"Training and the papers' networks run on {best_device()} in {precision(best_device())}.", end="\n\n")
     with tempfile.TemporaryDirectory() as scratch:
         inputs = _inputs(options, Path(scratch))
         for group in options.only:

@@ -10,7 +10,7 @@ import torch
 
 from skinrepro.learning.augment import augment
 from skinrepro.learning.backbones import imagenet_weights
-from skinrepro.learning.device import as_batch, autocast, best_device, normalised
+from skinrepro.learning.device import CPU, as_batch, autocast, best_device, normalised, precision
 from skinrepro.learning.network import Network, jaccard_losses, soft_jaccard
 
 _LOWE_RATIO = 0.8  # a match counts if it is this much nearer than the next best
@@ -20,18 +20,23 @@ def _as_tensor(image: np.ndarray) -> torch.Tensor:
     return torch.from_numpy(image).permute(2, 0, 1) / 255
 
 
+def precisions() -> dict[str, torch.dtype]:
+    """The U-Net runs in fp32, as the shipped model does, and also in bf16 if this processor computes in it."""
+    return {"fp32": torch.float32} | ({"bf16": torch.bfloat16} if precision(CPU) == torch.bfloat16 else {})
+
+
 @cache
-def _unet() -> torch.nn.Module:
+def _unet(dtype: torch.dtype) -> torch.nn.Module:
     import segmentation_models_pytorch as smp
 
-    return smp.Unet("resnet34", encoder_weights=None).eval()
+    return smp.Unet("resnet34", encoder_weights=None).eval().to(dtype, memory_format=torch.channels_last)
 
 
 @torch.inference_mode()
-def unet_mask(image: np.ndarray) -> np.ndarray:
+def unet_mask(image: np.ndarray, dtype: torch.dtype = torch.float32) -> np.ndarray:
     """The ResNet-34 U-Net at 256×192, with the mask brought back to the image's size."""
     small = cv2.resize(image, (256, 192), interpolation=cv2.INTER_AREA)
-    logits = _unet()(_as_tensor(small)[None])
+    logits = _unet(dtype)(_as_tensor(small)[None].to(dtype)).float()
     return cv2.resize(logits[0, 0].numpy(), image.shape[1::-1]) > 0
 
 
@@ -89,10 +94,10 @@ def _similarity(before: np.ndarray, after: np.ndarray) -> np.ndarray | None:
     return transform
 
 
-def sift_and_unets(paths: tuple[Path, Path]) -> tuple:
+def sift_and_unets(paths: tuple[Path, Path], dtype: torch.dtype) -> tuple:
     """SIFT after CLAHE with 4000 points, a RANSAC similarity, and a U-Net mask of each visit."""
     before, after = map(read, paths)
-    return _similarity(before, after), [unet_mask(before), unet_mask(after)]
+    return _similarity(before, after), [unet_mask(before, dtype), unet_mask(after, dtype)]
 
 
 def stock_faster_rcnn() -> Callable[[np.ndarray], object]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import torch
 
 import skinrepro
 from benchmarks import peers
@@ -78,11 +79,13 @@ def description(inputs: Inputs) -> Iterator[Row]:
 def networks(inputs: Inputs) -> Iterator[Row]:
     """The shipped model beside a U-Net, and the two-stage method beside torchvision's detector."""
 
-    def unet(path: Path) -> np.ndarray:
-        return peers.unet_mask(peers.read(path))
+    def unet(dtype: torch.dtype, path: Path) -> np.ndarray:
+        return peers.unet_mask(peers.read(path), dtype)
 
     for size, paths in inputs.sizes().items():
-        yield race("segment, file to mask", size, paths, skinrepro.segment, "ResNet-34 U-Net", unet)
+        for name, dtype in peers.precisions().items():
+            peer = f"ResNet-34 U-Net, {name}"
+            yield race("segment, file to mask", size, paths, skinrepro.segment, peer, partial(unet, dtype))
 
     images = [read_image(path) for path in inputs.files((512, 512))[:_FEW]]
     ours = partial(skinrepro.segment, method="two-stage", weights=inputs.weights_for("two-stage"))
@@ -98,7 +101,9 @@ def comparison(inputs: Inputs) -> Iterator[Row]:
 
     first_file, _ = inputs.pairs[0]
     size = size_name(picture_size(first_file))
-    yield race("compare", size, inputs.pairs, ours, "tuned SIFT and two U-Net masks", peers.sift_and_unets)
+    for name, dtype in peers.precisions().items():
+        theirs = partial(peers.sift_and_unets, dtype=dtype)
+        yield race("compare", size, inputs.pairs, ours, f"tuned SIFT and two U-Net masks, {name}", theirs)
 
 
 def large_images(inputs: Inputs) -> Iterator[Row]:
