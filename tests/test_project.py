@@ -22,7 +22,7 @@ def test_the_readmes_scores_are_the_recorded_ones(root):
     stated = dict(
         re.findall(r"^\| `([a-z-]+)` \|[^|]*\| (0\.\d{3}) \|", (root / "README.md").read_text(encoding="utf-8"), re.M)
     )
-    recorded = Results.recorded()["segmentation"].groupby("method")["JI"]
+    recorded = Results.recorded()["segmentation"].query("dataset == 'isic2017'").groupby("method")["JI"]
     assert set(recorded.size()) == {600}
     assert stated == recorded.mean().map("{:.3f}".format).to_dict()
 
