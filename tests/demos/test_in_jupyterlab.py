@@ -11,6 +11,7 @@ from skinrepro.imaging.sizes import resize
 pytestmark = pytest.mark.browser
 PROJECTOR = {"width": 1280, "height": 720}
 PATIENCE_MS = 60_000
+PICTURES = "panel => [...panel.querySelectorAll('img')].map(picture => picture.src).join()"
 
 
 @pytest.fixture
@@ -63,13 +64,14 @@ def test_each_still_becomes_a_panel_that_fits_and_answers(opened, root, number):
     room = page.locator(".jp-NotebookPanel .jp-Notebook").bounding_box()["height"]
     for place, panel in enumerate(panels.all()):
         picture = panel.locator("img").last
-        before = picture.get_attribute("src")
+        before = panel.evaluate(PICTURES)
         slider = panel.locator(".noUi-base").first
         if slider.count():
             slider.click(position={"x": 0.9 * slider.bounding_box()["width"], "y": 2})
         else:
             panel.locator("select").first.select_option("phantom 1")
-        expect(picture).not_to_have_attribute("src", before)
+        has_changed = f"([panel, before]) => ({PICTURES})(panel) != before"
+        page.wait_for_function(has_changed, arg=[panel.element_handle(), before])
         expect(picture).to_be_visible()
         panel.evaluate("panel => panel.scrollIntoView({block: 'center'})")
         page.screenshot(path=root / "runs" / "screenshots" / f"demo-{number}-{place}.png")

@@ -17,7 +17,8 @@ class Folder:
         for table in ("data", *tables):
             shutil.copy(recorded / "results" / f"{table}.csv", path / "results")
         as_recorded = json.loads((recorded / "run.json").read_text(encoding="utf-8"))
-        (path / "run.json").write_text(json.dumps(as_recorded | {"test_sets": {}} | record), encoding="utf-8")
+        del as_recorded["test_sets"]
+        (path / "run.json").write_text(json.dumps(as_recorded | record), encoding="utf-8")
 
     @property
     def run(self):
