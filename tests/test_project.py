@@ -35,7 +35,8 @@ def test_links_in_the_docs_lead_somewhere(root):
         *root.glob("notebooks/*.ipynb"),
     ]:
         for target in re.findall(r"\]\(((?!http)[\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+            is_made_by_a_run = target.startswith("../runs/")
+            assert is_made_by_a_run or (page.parent / target).exists(), f"{page.name} links to {target}"
 
 
 def test_the_shipped_weights_are_small():
