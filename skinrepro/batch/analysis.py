@@ -26,6 +26,14 @@ _COLOUR_SIDE = 256  # the colour is measured on a copy of this size
 _SAME_LESION = 0.3  # a tight outline with less of itself inside the mask is of something else
 
 
+def _status_of(outline: Outline, mask: np.ndarray) -> str:
+    if outline.unjudged:
+        return outline.unjudged
+    if outline.is_unfamiliar:
+        return UNFAMILIAR
+    return "ok" if mask.any() else NO_LESION
+
+
 def _tight_area_px(image: np.ndarray, size: Size, outline: Outline, mask: np.ndarray) -> int:
     """The area within the lesion's visible edge, at full size. The shipped model finds it for methods that can't."""
     if not mask.any():
@@ -66,13 +74,13 @@ class Analysis:
         if touches_frame(mask):
             notes.append("the lesion is cut by the frame")
         small = shrink(image, LONG_SIDE)
-        found = "ok" if mask.any() else NO_LESION
         measurements = measure(shrink(image, _COLOUR_SIDE), mask, mm_per_pixel)
+        tight_area_px = _tight_area_px(small, size, outline, mask)
         return cls(
-            status=outline.unjudged or (UNFAMILIAR if outline.is_unfamiliar else found),
+            status=_status_of(outline, mask),
             confidence=outline.confidence,
             note="; ".join(notes),
-            measurements=measurements | tight_sizes(_tight_area_px(small, size, outline, mask), mm_per_pixel),
+            measurements=measurements | tight_sizes(tight_area_px, mm_per_pixel),
             mask=mask,
             overlay=drawing.contour(small, outline.mask(size_of(small))),
         )

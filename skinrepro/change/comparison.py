@@ -15,6 +15,7 @@ from skinrepro.change.result import Comparison
 from skinrepro.change.ruler import scale_by_ruler
 from skinrepro.change.size import NO_LESION, SKIN_STRETCH, SizeChange, Zoom, says_nothing, size_change, size_columns
 from skinrepro.change.visit import Visit, is_file
+from skinrepro.imaging import scores
 from skinrepro.imaging.decoding import Picture
 from skinrepro.imaging.geometry import apply, diameter, resizing, similarity, warp, zoom_at
 from skinrepro.imaging.masks import grow, touches_frame
@@ -27,7 +28,7 @@ ZOOM_ERRORS = 6  # the zoom's doubt, in standard errors of the fit: skin stretch
 SCALE_DOUBT = 0.01  # how well a user's scales give the zoom, at best
 SCALE_CONFLICT = 0.05  # scales that differ from the skin's zoom by more get a warning
 ALONE_DOUBT = 0.15  # how much two of the model's masks differ when each picture is segmented alone
-POOR_CONFIDENCE = 0.65  # below it, a mask is expected to be poor; an unchanged outline may then not be the lesion's
+POOR_CONFIDENCE = scores.THRESHOLD  # the JI of a poor mask; an unchanged outline may then not be the lesion's
 
 POOR_OUTLINES = "growth can't be ruled out: the model may have outlined the wrong thing. Give masks"
 NOT_REGISTERED = "the pictures could not be registered: they may show different lesions"
@@ -167,10 +168,15 @@ def compare_visits(
         result = result.noting(f"the given scales differ from the skin's zoom by {conflict:.0%}; check them")
     if zoom:
         size = size_change(evidence, zoom)
+    elif found.close:
+        against_surround = size_change(evidence, Zoom(fit_doubt))
+        size = SizeChange(NO_SCALE, against_surround=against_surround)
     else:
-        size = SizeChange(NO_SCALE, against_surround=size_change(evidence, Zoom(fit_doubt)) if found.close else None)
-    doubt = _doubt_about_outlines(before, after, size)
-    result = _assessed(result, evidence, SizeChange(doubt) if doubt else size)
+        size = SizeChange(NO_SCALE)
+    objection = _doubt_about_outlines(before, after, size)
+    if objection:
+        size = SizeChange(objection)
+    result = _assessed(result, evidence, size)
     return _in_own_orientation(result, before, after, before_to_after) if swapped else result
 
 

@@ -26,14 +26,13 @@ _STRANGE_FACTOR = 2.0  # a picture is strange if it lies so many times farther o
 
 
 @torch.no_grad()
-def _summaries(student: Student, images: np.ndarray, varied: bool) -> Tensor:
-    """The summary of each image, as it is or as another camera might have taken it."""
+def _summaries(student: Student, images: np.ndarray) -> Tensor:
+    """The summary of each image, as another camera might have taken it."""
     summaries = []
     for start in range(0, len(images), _BATCH):
         batch = resized(as_batch(images[start : start + _BATCH], student.device), student.settings.size)
-        if varied:
-            with seeded(start, student.device):
-                batch, _ = augment(batch, batch[:, :1], strength=1.0)
+        with seeded(start, student.device):
+            batch, _ = augment(batch, batch[:, :1], strength=1.0)
         with autocast(student.device):
             summaries.append(student.summary(student.encode(batch)).cpu())
     return torch.cat(summaries).double()
@@ -41,7 +40,7 @@ def _summaries(student: Student, images: np.ndarray, varied: bool) -> Tensor:
 
 def _learn_what_is_usual(student: Student, images: np.ndarray) -> None:
     """Store the mean of the images' summaries, and the matrix that gives them unit spread in every direction."""
-    summaries = _summaries(student, images, varied=True)
+    summaries = _summaries(student, images)
     spread = summaries.std(dim=0) + 1e-3
     correlation = torch.cov((summaries / spread).T)
     shrunk = torch.lerp(correlation, torch.eye(len(spread), dtype=torch.double), _SHRINKAGE)

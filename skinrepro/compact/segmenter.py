@@ -23,7 +23,7 @@ SHIPPED_MODEL = SHIPPED_WEIGHTS / "default.safetensors"
 SECOND_LESION = "a second lesion seems to be in view, and only one is outlined"
 MAYBE_LESION = "the model is unsure whether there is a lesion"
 
-# All chosen on ISIC 2017's validation images; those of the tight outline on their tighter half.
+# Chosen on ISIC 2017's validation images, with the caveats in docs/results.md; the tight one on their tighter half.
 THRESHOLD = 0.4
 TIGHT_THRESHOLD = 0.5
 PRESENT_FROM = 1.0  # the logit from which there is a lesion, wherever it lies
@@ -52,8 +52,9 @@ class Finding:
     signs: np.ndarray
 
 
-def _chances(logits: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(logits / 2)) / 2  # the logistic function, in a form that can't overflow
+def chances_of(logits: np.ndarray) -> np.ndarray:
+    """The logistic function, in a form that can't overflow."""
+    return (1 + np.tanh(logits / 2)) / 2
 
 
 def _finding(chance: np.ndarray, threshold: float, look: Look, weights: np.ndarray) -> Finding:
@@ -112,11 +113,14 @@ class Model:
 
     def __reduce__(self) -> tuple:
         """OpenCV's networks cannot be pickled, so another process loads the file itself."""
-        return model_in, () if self.path == SHIPPED_MODEL else (self.path,)
+        if self.path == SHIPPED_MODEL:  # which may lie elsewhere on that process's machine
+            return model_in, ()
+        return model_in, (self.path,)
 
     def default_finding(self, image: np.ndarray, look: Look) -> Finding:
         """The outline as ISIC's clinicians would draw it."""
-        chance = resize(_chances(look.logits[DEFAULT]), with_long_side(size_of(image), _OUTLINE_SIDE_PX))
+        size = with_long_side(size_of(image), _OUTLINE_SIDE_PX)
+        chance = resize(chances_of(look.logits[DEFAULT]), size)
         chance = cv2.GaussianBlur(chance, (0, 0), _SMOOTHING_PX)
         found = _finding(chance, THRESHOLD, look, self.confidence_weights[DEFAULT])
         outline = found.outline if _has_lesion(look) else NO_LESION
@@ -144,11 +148,13 @@ class Model:
         if corners is not None:
             window = _within(logits, corners)
             closer = self.engine.look(_within(image, corners)).logits[TIGHT]
-            window += _CLOSE_UP_SHARE * (resize(closer, size_of(window)) - window)
-        chance = _chances(logits)
+            closer = resize(closer, size_of(window))
+            window += _CLOSE_UP_SHARE * (closer - window)  # a view, so this changes `logits`
+        chance = chances_of(logits)
 
         _, pieces = cv2.connectedComponents((chance > _STRAY_CHANCE).astype(np.uint8))
-        is_elsewhere = np.bincount(pieces[lesion], minlength=pieces.max() + 1) == 0
+        pixels_in_lesion = np.bincount(pieces[lesion], minlength=pieces.max() + 1)
+        is_elsewhere = pixels_in_lesion == 0
         chance[is_elsewhere[pieces]] = 0
         return _finding(chance, TIGHT_THRESHOLD, look, self.confidence_weights[TIGHT])
 
@@ -175,7 +181,8 @@ class Model:
         edge = self.default(image).edge
         assert edge is not None
         outline = edge()
-        return replace(outline, edge=partial(replace, outline))
+        itself = partial(replace, outline)  # unlike a lambda, this can be pickled
+        return replace(outline, edge=itself)
 
     def edge_of(self, image: np.ndarray, outline: Outline) -> Outline:
         """The tight outline of a lesion that another method, or a person, has outlined."""

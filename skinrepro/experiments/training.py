@@ -60,8 +60,9 @@ def train_on(
     }
     if variant_of:
         about["variant_of"] = variant_of
-    data = pictures or stack(samples, size), stack(run.dataset.validation(fold), size)
-    train(settings, data, path, about, start, deadline, watchers)
+    training = pictures or stack(samples, size)
+    validation = stack(run.dataset.validation(fold), size)
+    train(settings, (training, validation), path, about, start, deadline, watchers)
     run.note_trained(name, fold)
     return path
 
@@ -119,9 +120,11 @@ def train_folds(
     if network in ("compact-student", "compact"):
         base = earlier_phase("compact-all")
         teacher = earlier_phase("compact-teacher")
-        start = averaged(earlier_phase("compact-student"), base) if network == "compact" else base
-        pictures = distilled(samples, sharp_copies(samples, sharper), run.profile.size, teacher, base)
-        return [train_one(samples, start=start, pictures=with_fur(pictures) if network == "compact" else pictures)]
+        taught = partial(distilled, samples, sharp_copies(samples, sharper), run.profile.size, teacher, base)
+        if network == "compact-student":
+            return [train_one(samples, start=base, pictures=taught())]
+        start = averaged(earlier_phase("compact-student"), base)
+        return [train_one(samples, start=start, pictures=with_fur(taught()))]
     folds = run.folds[:1] if network == "compact-base" else run.folds
     return [train_one(run.dataset.training(fold), fold) for fold in folds]
 

@@ -1,5 +1,7 @@
 """Plane transforms as 3×3 matrices that act on points (x, y). A transform's name gives its direction."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -70,9 +72,14 @@ def centroid(mask: np.ndarray) -> np.ndarray:
     return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
 
 
+def diameter_of_area(area: float) -> float:
+    """The diameter of the circle with this area."""
+    return 2 * math.sqrt(area / math.pi)
+
+
 def diameter(mask: np.ndarray) -> float:
     """The diameter of the circle of equal area, in pixels."""
-    return float(2 * np.sqrt(np.count_nonzero(mask) / np.pi))
+    return diameter_of_area(int(np.count_nonzero(mask)))
 
 
 def values_at(mask: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from skinrepro.imaging.geometry import diameter_of_area
 from skinrepro.imaging.masks import box_of, outlines
 from skinrepro.imaging.sizes import resize, size_of
 from skinrepro.support.errors import UsageError
@@ -101,7 +102,7 @@ def measure(image: np.ndarray, mask: np.ndarray, mm_per_pixel: float | None = No
         return dict.fromkeys(names, math.nan)
 
     area = int(np.count_nonzero(mask))
-    diameter = 2 * math.sqrt(area / math.pi)
+    diameter = diameter_of_area(area)
     longest = longest_diameter(mask)
     sizes = {"area_px": area, "diameter_px": diameter, "longest_diameter_px": longest}
     if mm_per_pixel:
@@ -114,7 +115,7 @@ def measure(image: np.ndarray, mask: np.ndarray, mm_per_pixel: float | None = No
 def tight_sizes(area_px: int, mm_per_pixel: float | None = None) -> dict[str, float]:
     """The `TIGHT_SIZES` of a tight outline with this area, or NaN if that is 0. Millimetres need a scale."""
     area = area_px or math.nan
-    diameter = 2 * math.sqrt(area / math.pi)
+    diameter = diameter_of_area(area)
     sizes = {"tight_area_px": area, "tight_diameter_px": diameter}
     if mm_per_pixel:
         sizes["tight_area_mm2"] = area * mm_per_pixel**2

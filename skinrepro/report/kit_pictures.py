@@ -12,7 +12,6 @@ from skinrepro.report.examples import small_to_large
 from skinrepro.report.style import picture_grid
 from skinrepro.runs import Run
 
-_WHITE = (255, 255, 255)
 _BLUE = (0, 114, 178)
 
 
@@ -29,6 +28,7 @@ def shipped_masks(samples: Sequence[Sample], run: Run) -> Figure:
     pictures = []
     for image, truth in small_to_large(samples):
         mask = segment(image)
-        painted = drawing.contour(drawing.contour(image, truth, _WHITE), mask, _BLUE)
+        with_truth = drawing.contour(image, truth, drawing.WHITE)
+        painted = drawing.contour(with_truth, mask, _BLUE)
         pictures.append((f"JI {score(mask, truth)['JI']:.2f}", painted))
     return picture_grid(pictures, columns=4)

@@ -1,6 +1,5 @@
 """A correction as it is seen on the screen, and the way from screen pixels back to the photograph's."""
 
-import math
 from functools import cached_property
 
 import cv2
@@ -10,6 +9,7 @@ from skinrepro.batch.correcting.correction import Correction
 from skinrepro.batch.correcting.edits import Patch, Point, Stroke
 from skinrepro.imaging import drawing
 from skinrepro.imaging.decoding import read_reduced
+from skinrepro.imaging.geometry import diameter
 from skinrepro.imaging.masks import grow, outlines
 from skinrepro.imaging.sizes import resize, size_of, with_long_side
 from skinrepro.superpixels import slic
@@ -71,10 +71,9 @@ class View:
 
     def size_in_words(self) -> str:
         """The lesion's diameter as it would be saved now."""
-        area_px = np.count_nonzero(self.correction.mask)
-        if not area_px:
+        diameter_px = diameter(self.correction.mask)
+        if not diameter_px:
             return "No lesion is outlined."
-        diameter_px = 2 * math.sqrt(area_px / math.pi)
         scale = self.correction.mm_per_pixel
         if scale is None:
             return f"Diameter {diameter_px:.0f} px; no scale."

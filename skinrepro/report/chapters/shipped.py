@@ -1,9 +1,9 @@
 """Plates of the shipped model's steps."""
 
 import numpy as np
-from scipy.special import expit
 
 from skinrepro.compact.engine import Look
+from skinrepro.compact.segmenter import chances_of
 from skinrepro.compact.settings import DEFAULT, TIGHT
 from skinrepro.imaging.sizes import size_of
 from skinrepro.report.chapters.lesions import Lesion
@@ -24,8 +24,8 @@ def chances(lesion: Lesion, look: Look) -> Shown:
     plate = Plate("The network's two maps", lesion.name, [1, 1, 1])
     frame = size_of(lesion.image)
     plate.picture("The image", lesion.image)
-    plate.picture("For the default outline", expit(look.logits[DEFAULT]), frame)
-    plate.picture("For the tight outline", expit(look.logits[TIGHT]), frame)
+    plate.picture("For the default outline", chances_of(look.logits[DEFAULT]), frame)
+    plate.picture("For the tight outline", chances_of(look.logits[TIGHT]), frame)
     plate.explain("surely lesion", WHITE)
     plate.explain("surely skin", "black")
     return plate.shown()
