@@ -22,14 +22,15 @@ from skinrepro.data.phantoms import phantom
 from skinrepro.imaging.sizes import Size
 from skinrepro.imaging.stacks import Stack
 from skinrepro.learning import weights
+from skinrepro.learning.cuda_graphs import fastest_trainer
 from skinrepro.learning.device import best_device, precision, seeded
-from skinrepro.learning.loop import VALIDATION_BATCH, Trainer, batches_per_epoch, validate
+from skinrepro.learning.loop import VALIDATION_BATCH, batches_per_epoch, validate
 from skinrepro.learning.settings import NetworkSettings
 from skinrepro.runs import Run
 from skinrepro.runs.profiles import Profile
 from skinrepro.support.errors import UsageError
 
-_TIMED_STEPS = 3
+_TIMED_STEPS = 3  # on a CUDA card the first of them records the step, which their median leaves out
 _WITH_PIECES = 1.75  # the student's pictures for each training image, on ISIC 2017
 _DETECTION_SHARE = 0.7  # of the training set, in the paper's own split for its detector
 
@@ -155,7 +156,7 @@ def try_network(settings: NetworkSettings, size: Size) -> Trial:
     batch = _phantoms(settings.schedule.batch_size, size)
     validation = _phantoms(VALIDATION_BATCH, size)
     with seeded(0, best_device()):
-        trainer = Trainer(weights.build(settings))
+        trainer = fastest_trainer(weights.build(settings))
 
         def step() -> None:
             losses = trainer.step(batch.images, batch.masks, done=0.5)

@@ -13,7 +13,7 @@ from skinrepro.data.cache import stack
 from skinrepro.data.datasets import Sample
 from skinrepro.data.manifests import official_images
 from skinrepro.experiments.scoring import labelled
-from skinrepro.experiments.training import train_on
+from skinrepro.experiments.training import curves, train_on
 from skinrepro.imaging.sizes import Size
 from skinrepro.imaging.stacks import Stack
 from skinrepro.learning import weights
@@ -85,7 +85,8 @@ def _paper_split(run: Run, epochs: int) -> Iterator[pd.DataFrame]:
     if not all(parts.values()):  # the images are not ISIC 2017's
         return
 
-    path = train_on(run, "detector-70", run.settings("detector", epochs), parts["train"])
+    path = train_on(run, "detector-70", run.study_settings(epochs), parts["train"])
+    run.write("training", curves("detector-70", [path]), part="detector-70")
     for part, split in (("validation", "20% of training"), ("test", "10% of training")):
         rows = _detections(path, parts[part], run.profile.size).assign(synthetic=run.record["synthetic"])
         yield labelled(rows, detector="detector-70", dataset=run.dataset.name, fold=0, split=split)
@@ -138,16 +139,18 @@ def depth_experiment(run: Run, depths: str, epochs: int = 0) -> pd.DataFrame:
     Returns:
         The box's IoU for each depth and validation image, as stored in results/depth.csv.
     """
-    settings = cast(DetectorSettings, run.settings("detector", epochs))
+    settings = cast(DetectorSettings, run.study_settings(epochs))
     own = weights_file(run.folder, "detector")
     already_trained = weights.settings_in(own, DetectorSettings) if own.exists() else None
+    width, height = settings.size
+    schedule = {"epochs": settings.schedule.epochs, "input": f"{width}×{height}"}
     parts = []
     for stage in _stages_in(depths):
         variant = replace(settings, base_stages=stage)
         name = "detector" if variant == already_trained else f"detector-depth{stage}"
         path = train_on(run, name, variant, run.dataset.training(0))
         rows = _detections(path, run.dataset.validation(0), run.profile.size)
-        parts.append(labelled(rows[["image_id", "iou"]], base_stages=stage, epochs=settings.schedule.epochs))
+        parts.append(labelled(rows[["image_id", "iou"]], base_stages=stage, **schedule))
 
     rows = pd.concat(parts) if parts else pd.DataFrame()
     run.write("depth", rows)

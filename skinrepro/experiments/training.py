@@ -143,13 +143,14 @@ def curves(name: str, paths: Sequence[Path]) -> pd.DataFrame:
         width, height = record["settings"]["size"]
         machine = record["machine"]
         precision = machine["precision"].removeprefix("torch.")
+        processor = machine.get("card") or f"{machine['device']}, {machine['threads']} thread(s)"
         labels = {
             "network": name,
             "fold": record["about"]["fold"],
             "input": f"{width}×{height}",
             "backbone": _backbone_in_words(record["settings"].get("backbone")),
             "images": record["about"]["training_images"],
-            "machine": f"{machine['device']}, {machine['threads']} thread(s), {precision}",
+            "machine": f"{processor}, {precision}",
         }
         parts.append(labelled(pd.DataFrame(record["history"]), **labels))
     return pd.concat(parts)

@@ -97,12 +97,16 @@ def seeded(seed: int, device: torch.device = CPU) -> Iterator[None]:
 
 def _sent(tensor: Tensor, device: torch.device) -> Tensor:
     """An ordinary copy to a CUDA card would first wait for all the work that is queued there."""
-    return tensor.to(device, non_blocking=device.type == "cuda")
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
 
 
 def constant(values: Sequence[float], beside: Tensor) -> Tensor:
     """A few numbers as a float32 tensor on the device of another."""
-    return _sent(torch.tensor(values, dtype=torch.float32), beside.device)
+    if beside.is_cuda:  # made on the card, because a CUDA graph cannot record a copy from Python's memory
+        return torch.stack([beside.new_full((), value, dtype=torch.float32) for value in values])
+    return torch.tensor(values, dtype=torch.float32, device=beside.device)
 
 
 def as_batch(pictures: np.ndarray, device: torch.device) -> Tensor:

@@ -93,13 +93,21 @@ class Trainer:
         """
         device = self.network.device
         for group in self.optimiser.param_groups:
-            group["lr"] = self.schedule.learning_rate * group["share"] * rate_factor(self.schedule, done)
-        batch, truth = augment(as_batch(images, device), as_batch(masks, device), self.schedule.augmentation)
+            self.set_rate(group, self.schedule.learning_rate * group["share"] * rate_factor(self.schedule, done))
+        return self.learn(as_batch(images, device), as_batch(masks, device))
+
+    def set_rate(self, group: dict, rate: float) -> None:
+        """Give one of the optimiser's groups of parameters its learning rate for the next step."""
+        group["lr"] = rate
+
+    def learn(self, images: Tensor, masks: Tensor) -> Losses:
+        """The part of a step that runs on the device: augment the batch, and descend on each of its losses."""
+        batch, truth = augment(images, masks, self.schedule.augmentation)
 
         seen: Losses = {}
         steps = self.network.train().training_steps(batch, truth)
         while True:
-            with autocast(device, self.dtype):  # around the forward pass only
+            with autocast(self.network.device, self.dtype):  # around the forward pass only
                 losses = next(steps, None)
             if losses is None:
                 return seen

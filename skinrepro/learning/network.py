@@ -39,6 +39,10 @@ class Network(nn.Module):
         """Each pretrained parameter's share of that lower rate."""
         return {parameter: 1.0 for part in self.pretrained_parts() for parameter in part.parameters()}
 
+    def largest_parts(self) -> list[nn.Module]:
+        """The parts in which a step spends most of its time, and which are therefore worth compiling."""
+        return []
+
     def load_pretrained(self) -> None:
         """Start the pretrained parts from their ImageNet weights."""
 
@@ -54,7 +58,8 @@ class Network(nn.Module):
         """Yield the named losses of each optimiser step that this batch gets.
 
         The optimiser steps on their sum before the generator goes on. Nothing here should read a tensor's values
-        into Python, or select by a mask: either would make the program wait for a GPU.
+        into Python, or select by a mask: either would make the program wait for a GPU. Nor may Python choose at
+        random what to compute, because a CUDA card replays one recorded step.
         """
         raise NotImplementedError
 

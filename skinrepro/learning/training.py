@@ -15,6 +15,7 @@ import torch
 from skinrepro.imaging.stacks import Stack
 from skinrepro.learning import checkpoints, distributed, weights
 from skinrepro.learning.checkpoints import Identity
+from skinrepro.learning.cuda_graphs import fastest_trainer
 from skinrepro.learning.device import best_device, seeded
 from skinrepro.learning.loop import Loop, Progress, Trainer
 from skinrepro.learning.records import read_weights_record
@@ -60,7 +61,7 @@ def _begin(
     """The network as this training's checkpoint left it; or else at its starting weights; or else at ImageNet's."""
     with seeded(settings.schedule.seed):
         network = weights.build(settings)
-        trainer = Trainer(network)
+        trainer = fastest_trainer(network)
         if identity.is_in(checkpoint):
             return trainer, checkpoints.restore(checkpoint, trainer)
         if start:
@@ -103,8 +104,10 @@ def _run(loop: Loop, checkpoint: Path, identity: Identity, deadline: float, watc
 
 
 def _machine(trainer: Trainer) -> dict[str, str]:
+    device = trainer.network.device
     return {
-        "device": trainer.network.device.type,
+        "device": device.type,
+        "card": torch.cuda.get_device_name(device) if device.type == "cuda" else "",
         "precision": str(trainer.dtype),
         "threads": str(torch.get_num_threads()),
         "processes": str(distributed.processes()),

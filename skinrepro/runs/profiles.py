@@ -1,4 +1,4 @@
-"""The three sizes of a run. A profile scales images and schedules; it never changes a method."""
+"""The four sizes of a run. A profile scales images and schedules; it never changes a method."""
 
 from dataclasses import dataclass, replace
 
@@ -22,6 +22,7 @@ class Profile:
         folds: How many of the five folds are trained.
         networks: The settings of each network, by its name.
         detection_split: Whether to train a further detector on the paper's 70/20/10 split.
+        study_detector: A cheaper detector for that split and for the depth experiment, if not "detector" itself.
     """
 
     size: Size
@@ -30,6 +31,7 @@ class Profile:
     folds: int
     networks: dict[str, NetworkSettings]
     detection_split: bool = False
+    study_detector: NetworkSettings | None = None
 
     def settings_of(self, network: str, epochs: int = 0) -> NetworkSettings:
         """A network's settings, with another number of `epochs` unless that is 0."""
@@ -103,6 +105,9 @@ _CPU: dict[str, NetworkSettings] = {
     "compact-student": _STUDENT,
     "compact": _NEW_LAYERS,
 }
+_GPU: dict[str, NetworkSettings] = _PAPER | {
+    "skinnet-crops": replace(_CROPS, size=(128, 128)),  # a crop of a 256×192 image seldom has more pixels
+}
 _DEMO: dict[str, NetworkSettings] = {
     "detector": _CPU["detector"].with_epochs(2, size=(192, 144)),
     "detector-tuned": _CPU["detector-tuned"].with_epochs(6, size=(128, 96)),
@@ -120,12 +125,13 @@ _DEMO: dict[str, NetworkSettings] = {
 PROFILES = {
     "demo": Profile((256, 192), (96, 16, 24), 8, 1, _DEMO),
     "cpu": Profile((256, 192), (ALL, ALL, ALL), 150, 1, _CPU),
+    "gpu": Profile((256, 192), (ALL, ALL, ALL), 150, 1, _GPU, True, _CPU["detector"].with_epochs(10)),
     "paper": Profile((512, 512), (ALL, ALL, ALL), 150, 5, _PAPER, detection_split=True),
 }
 
 
 def profile_named(name: str) -> Profile:
-    """The profile called "demo", "cpu" or "paper"."""
+    """The profile called "demo", "cpu", "gpu" or "paper"."""
     if name not in PROFILES:
         raise UsageError(f"There is no profile {name!r}. Choose one of {', '.join(PROFILES)}.")
     return PROFILES[name]

@@ -152,7 +152,15 @@ class Run:
             network: Its name in the profile.
             epochs: How long to train it; 0 keeps the profile's schedule.
         """
-        settings = self.profile.settings_of(network, epochs)
+        return self._adapted(self.profile.settings_of(network, epochs), epochs)
+
+    def study_settings(self, epochs: int = 0) -> NetworkSettings:
+        """The detector's settings in the depth experiment and on the paper's 70/20/10 split."""
+        if self.profile.study_detector is None:
+            return self.settings("detector", epochs)
+        return self._adapted(self.profile.study_detector, epochs)
+
+    def _adapted(self, settings: NetworkSettings, epochs: int) -> NetworkSettings:
         if self.record["synthetic"]:
             settings = settings.without_download()
         schedule = replace(settings.schedule, seed=self.record["seed"], epochs=epochs or settings.schedule.epochs)

@@ -68,6 +68,9 @@ class Detector(Network):
     def pretrained_parts(self) -> list[nn.Module]:
         return [self.base, self.rcnn.stages]
 
+    def largest_parts(self) -> list[nn.Module]:
+        return [self.base, self.rcnn.stages]
+
     def load_pretrained(self) -> None:
         if not is_pretrained(self.settings.backbone):
             return

@@ -116,6 +116,9 @@ class SkinNet(Network):
         background, lesion = self.classes(features).float().chunk(2, dim=1)
         return lesion - background
 
+    def largest_parts(self) -> list[nn.Module]:
+        return [self]
+
     def windows(self, boxes: Tensor, images: Tensor) -> Tensor:
         """What is cropped for boxes (N, 4): each with its margin, or the whole image where there is none."""
         return or_frame(widened(boxes, self.settings.margin), images)
