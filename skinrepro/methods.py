@@ -139,6 +139,11 @@ _ENTRIES = (
     ),
 )
 METHODS = {method.name: method for method in _ENTRIES}
+SHIPPED_FILES = {  # by the network's name
+    network: SHIPPED_WEIGHTS / file
+    for method in _ENTRIES
+    for network, file in zip(method.networks, method.shipped, strict=False)
+}
 
 
 def variants_in(run: Path) -> dict[str, Method]:

@@ -13,13 +13,14 @@ from skinrepro.data.cache import stack
 from skinrepro.data.datasets import Sample
 from skinrepro.data.manifests import official_images
 from skinrepro.experiments.scoring import labelled
-from skinrepro.experiments.training import curves, train_on
+from skinrepro.experiments.training import curves, shipped_curves, train_on
 from skinrepro.imaging.sizes import Size
 from skinrepro.imaging.stacks import Stack
 from skinrepro.learning import weights
 from skinrepro.learning.device import as_batch, autocast
 from skinrepro.learning.records import weights_file
-from skinrepro.runs import Run
+from skinrepro.runs import Run, shipped_weights
+from skinrepro.runs.tables import HELD_OUT_FIFTH
 from skinrepro.support.errors import UsageError
 from skinrepro.support.parallel import progress
 from skinrepro.two_stage.box_scores import box_iou
@@ -78,6 +79,12 @@ def _detections(path: Path, samples: Sequence[Sample], size: Size) -> pd.DataFra
 
 def _paper_split(run: Run, epochs: int) -> Iterator[pd.DataFrame]:
     """The paper judges its detector on a 70/20/10 split of the training set, which needs a detector of its own."""
+    if run.uses_shipped_weights:
+        if shipped_weights.has_recorded_images(run.record):
+            run.write("training", shipped_curves("detector-70"), part="detector-70")
+            yield shipped_weights.recorded_rows("detections", detector="detector-70")
+        return
+
     part_of = official_images()["detection_split"]
     parts = {}
     for part in ("train", "validation", "test"):
@@ -90,6 +97,12 @@ def _paper_split(run: Run, epochs: int) -> Iterator[pd.DataFrame]:
     for part, split in (("validation", "20% of training"), ("test", "10% of training")):
         rows = _detections(path, parts[part], run.profile.size).assign(synthetic=run.record["synthetic"])
         yield labelled(rows, detector="detector-70", dataset=run.dataset.name, fold=0, split=split)
+
+
+def _held_out_fifth(run: Run) -> pd.DataFrame:
+    """The fully trained detector on the fifth of the training set that it has not seen: nearly the paper's split."""
+    rows = _detections(run.trained("detector"), run.dataset.held_out(0), run.profile.size).assign(synthetic=False)
+    return labelled(rows, detector="detector", dataset=run.dataset.name, fold=0, split=HELD_OUT_FIFTH)
 
 
 def find_boxes(run: Run, epochs: int = 0) -> pd.DataFrame:
@@ -113,6 +126,8 @@ def find_boxes(run: Run, epochs: int = 0) -> pd.DataFrame:
                 rows = _detections(run.trained(name, fold), samples, run.profile.size)
                 rows = rows.assign(synthetic=is_phantom_set(run, dataset))
                 parts.append(labelled(rows, detector=name, dataset=dataset, fold=fold, split=split))
+    if run.profile.study_detector and run.dataset.name == "isic2017":
+        parts.append(_held_out_fifth(run))
     if run.profile.detection_split:
         parts += _paper_split(run, epochs)
 
@@ -133,12 +148,18 @@ def depth_experiment(run: Run, depths: str, epochs: int = 0) -> pd.DataFrame:
 
     Args:
         run: Gives the published detector's settings, and fold 0's images.
-        depths: The ResNet stages after which to cut, such as "2,3,4". Each needs a training. "" does nothing.
+        depths: The ResNet stages after which to cut, such as "2,3,4". Each needs a training. "" does nothing,
+            but a run on the shipped weights and the recorded run's images then gets the recorded rows.
         epochs: Of each training. 0 is the profile's number.
 
     Returns:
         The box's IoU for each depth and validation image, as stored in results/depth.csv.
     """
+    if run.uses_shipped_weights and not depths and shipped_weights.has_recorded_images(run.record):
+        rows = shipped_weights.recorded_rows("depth")
+        run.write("depth", rows)
+        return rows
+
     settings = cast(DetectorSettings, run.study_settings(epochs))
     own = weights_file(run.folder, "detector")
     already_trained = weights.settings_in(own, DetectorSettings) if own.exists() else None

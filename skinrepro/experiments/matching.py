@@ -1,5 +1,6 @@
 """Navarro's section IV-B and Fig. 8: how well SP-SIFT, SIFT and SURF match an image to a distorted copy of it."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -9,36 +10,40 @@ import pandas as pd
 
 from skinrepro.data.check import checked_dataset
 from skinrepro.data.datasets import Sample
-from skinrepro.experiments.scoring import labelled, picture, rows_of, spread_out
-from skinrepro.imaging.sizes import Size, size_of
+from skinrepro.experiments.scoring import labelled, rows_of, spread_out
+from skinrepro.imaging.decoding import picture_size, read_reduced
+from skinrepro.imaging.sizes import Size, size_of, span_of
 from skinrepro.runs import Run
 from skinrepro.sp_sift.distortions import KINDS, distort
 from skinrepro.sp_sift.features import DESCRIBERS, Features
 from skinrepro.sp_sift.matching import judge
 
-LONG_SIDE = 1024  # larger images are reduced to this
+_LARGE_PIXELS = 10**6  # a larger image takes seconds, so a set with such images is thinned out
+_PIXELS_AT_ONCE = 25 * 10**6  # SIFT needs about 300 bytes for each, so this bounds the memory whatever the cores
 _SEEDS_PER_RUN = 100_000  # more than any set has images, so that runs with different seeds share no distortion
 
 
-def matching_experiment(run: Run, sharper: str = "") -> pd.DataFrame:
+def matching_experiment(run: Run, sharper: str = "", originals: str = "") -> pd.DataFrame:
     """Distort each image in one of the four ways, as the paper does, and judge each kind of feature's matches.
+
+    Images are matched at their own size, unless the profile limits it.
 
     Args:
         run: Its test images are used.
         sharper: A dataset folder with larger images, some of which are used as well.
+        originals: Likewise, a folder with full-size images.
 
     Returns:
-        The counts TP, FP and FN for each image and kind of feature. They are also stored, as "matching".
+        The counts TP, FP and FN for each image and kind of feature, with the set of the largest images last. They
+        are also stored, as "matching".
     """
-    large = spread_out(checked_dataset(sharper).samples, run.profile.study_images) if sharper else []
-    seed = run.record["seed"]
+    parts = [_match_all(run, run.dataset.split("test"), "test").assign(synthetic=run.record["synthetic"])]
+    for name, folder in (("sharper copy", sharper), ("originals", originals)):
+        if folder:
+            samples = spread_out(checked_dataset(folder).samples, run.profile.study_images)
+            parts.append(_match_all(run, samples, name).assign(synthetic=False))
 
-    own_rows = _match_all(run.dataset.split("test"), seed, name=f"test, {run.record['image_size']}")
-    parts = [own_rows.assign(synthetic=run.record["synthetic"])]
-    if large:
-        width, height = size_of(picture(large[0], LONG_SIDE))
-        large_rows = _match_all(large, seed, name=f"sharper copy, {width}×{height}")
-        parts.append(large_rows.assign(synthetic=False))
+    parts.sort(key=lambda part: (part["width"] * part["height"]).median())
     rows = pd.concat(parts)
     run.write("matching", rows)
     return rows
@@ -54,20 +59,34 @@ def counted(first: Features, second: Features, transform: np.ndarray, size: Size
     return {"TP": int(judged.correct.sum()), "FP": int((~judged.correct).sum()), "FN": judged.unmatched}
 
 
-def _match_all(samples: Sequence[Sample], seed: int, name: str) -> pd.DataFrame:
-    rows = rows_of(partial(_match_one, seed=seed), list(enumerate(samples)), "matching")
-    return labelled(rows, images=name)
+def _match_all(run: Run, samples: Sequence[Sample], name: str) -> pd.DataFrame:
+    """The rows of one set of images, labelled with its name and the sizes at which they were matched."""
+    long_side = run.profile.matching_side
+    most_pixels = max(math.prod(picture_size(sample.image)) for sample in samples)
+    if long_side:
+        most_pixels = min(most_pixels, long_side**2)
+    elif most_pixels > _LARGE_PIXELS:
+        samples = spread_out(samples, run.profile.study_images)
+
+    match_one = partial(_match_one, seed=run.record["seed"], long_side=long_side)
+    numbered = list(enumerate(samples))
+    at_once = max(_PIXELS_AT_ONCE // most_pixels, 1)
+    groups = [numbered[start : start + at_once] for start in range(0, len(numbered), at_once)]
+    rows = pd.concat(rows_of(match_one, group, "matching") for group in groups)
+    return labelled(rows, images=f"{name}, {span_of(zip(rows['width'], rows['height'], strict=True))}")
 
 
-def _match_one(numbered: tuple[int, Sample], seed: int) -> list[dict[str, Any]]:
+def _match_one(numbered: tuple[int, Sample], seed: int, long_side: int | None) -> list[dict[str, Any]]:
     """One image's rows. The images take the kinds of distortion in turn."""
     number, sample = numbered
-    image = picture(sample, LONG_SIDE)
+    image, _ = read_reduced(sample.image, long_side)
+    width, height = size_of(image)
     kind = KINDS[number % len(KINDS)]
     distorted, transform = distort(image, kind, distortion_seed(seed, number))
 
     rows = []
     for name, describe in DESCRIBERS.items():
-        counts = counted(describe(image), describe(distorted), transform, size_of(image))
-        rows.append({"features": name, "distortion": kind, "image_id": sample.id, **counts})
+        counts = counted(describe(image), describe(distorted), transform, (width, height))
+        labels = {"features": name, "distortion": kind, "image_id": sample.id, "width": width, "height": height}
+        rows.append(labels | counts)
     return rows

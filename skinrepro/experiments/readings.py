@@ -11,7 +11,7 @@ import pandas as pd
 
 from skinrepro.data.check import checked_dataset
 from skinrepro.data.datasets import Sample
-from skinrepro.experiments.matching import LONG_SIDE, counted, distortion_seed
+from skinrepro.experiments.matching import counted, distortion_seed
 from skinrepro.experiments.scoring import picture, rows_of, spread_out, with_truth
 from skinrepro.imaging.masks import touches_frame
 from skinrepro.imaging.scores import score
@@ -52,6 +52,7 @@ DESCRIPTOR_SUPERPIXELS: dict[str, dict[str, Any]] = {
     "compactness 40": {"compactness": 40.0},
     "seeds on a grid": {"grid_share": 1.0},
 }
+SWEEP_SIDE = 1024  # SP-SIFT's sweep describes each image 18 times, so larger ones are reduced to this
 _SHARE_OF_STUDY = 4  # a sweep does much for each image, so it takes a quarter as many as the other studies
 
 
@@ -95,7 +96,7 @@ def lf_slic_sweep(run: Run) -> pd.DataFrame:
 
 def _sp_sift_rows(numbered: tuple[int, Sample], seed: int) -> list[Row]:
     number, sample = numbered
-    image = picture(sample, LONG_SIDE)
+    image = picture(sample, SWEEP_SIDE)
     distorted, transform = distort(image, "viewpoint", distortion_seed(seed, number))
 
     describers: dict[tuple[str, str], Callable] = {("SIFT", ""): features.sift, ("SURF", ""): features.surf}

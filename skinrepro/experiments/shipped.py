@@ -52,9 +52,10 @@ def held_out_scores(run: Run) -> pd.DataFrame:
     models = {
         "default": segmenter("default"),
         "tight": segmenter("tight"),
-        "retrained in this run": segmenter("default", run.trained("compact")),
         "lf-slic-refined": segmenter("lf-slic-refined"),
     }
+    if not run.uses_shipped_weights:
+        models["retrained in this run"] = segmenter("default", run.trained("compact"))
     samples = run.dataset.validation(0)
     parts = [score_method(find, samples, method=method, split="validation") for method, find in models.items()]
     rows = pd.concat(parts)[["method", "split", "image_id", "JI", "confidence"]]

@@ -17,8 +17,10 @@ from skinrepro.learning.backbones import is_pretrained
 from skinrepro.learning.records import read_weights_record, weights_file
 from skinrepro.learning.settings import NetworkSettings
 from skinrepro.learning.training import Watcher, train
-from skinrepro.runs import Run
+from skinrepro.methods import SHIPPED_FILES
+from skinrepro.runs import Run, shipped_weights
 from skinrepro.runs.variants import Variant
+from skinrepro.support.errors import UsageError
 
 
 def train_on(
@@ -47,6 +49,8 @@ def train_on(
         variant_of: For a variant, the profile's network that it stands in for.
         pictures: What the network is shown, if not just the samples with their masks.
     """
+    if run.uses_shipped_weights:
+        raise UsageError(shipped_weights.TRAINS_NOTHING)
     size = run.profile.size
     path = weights_file(run.folder, name, fold)
     ids = sorted({sample.id for sample in samples})
@@ -156,8 +160,19 @@ def curves(name: str, paths: Sequence[Path]) -> pd.DataFrame:
     return pd.concat(parts)
 
 
+def shipped_curves(name: str) -> pd.DataFrame:
+    """The curves in a shipped file. Those of a network that is not shipped are in the recorded results."""
+    if name in SHIPPED_FILES:
+        rows = curves(name, [SHIPPED_FILES[name]])
+    else:
+        rows = shipped_weights.recorded_rows("training", network=name)
+    return rows.assign(synthetic=False)
+
+
 def train_networks(run: Run, names: Sequence[str], epochs: int = 0, sharper: str = "") -> pd.DataFrame:
     """Train each network, resuming or reusing what is there, and return their learning curves.
+
+    A run on the shipped weights trains nothing, and gets the curves of their training.
 
     Args:
         run: The run to train them in.
@@ -167,7 +182,10 @@ def train_networks(run: Run, names: Sequence[str], epochs: int = 0, sharper: str
     """
     parts = []
     for name in names:
-        rows = curves(name, train_folds(run, name, epochs, sharper=sharper))
+        if run.uses_shipped_weights and not epochs:
+            rows = shipped_curves(name)
+        else:
+            rows = curves(name, train_folds(run, name, epochs, sharper=sharper))
         run.write("training", rows, part=name)
         parts.append(rows)
     return pd.concat(parts)

@@ -1,5 +1,7 @@
 """Sizes of pictures, and resizing."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -45,3 +47,10 @@ def shrink(pixels: np.ndarray, long_side: int) -> np.ndarray:
     if max(size) <= long_side:
         return pixels
     return resize(pixels, with_long_side(size, long_side))
+
+
+def span_of(sizes: Iterable[Size]) -> str:
+    """Some sizes in words, such as "256×192" or "767×576 to 4288×2848"."""
+    in_order = sorted(sizes)
+    ends = dict.fromkeys(f"{width}×{height}" for width, height in (in_order[0], in_order[-1]))
+    return " to ".join(ends)

@@ -61,14 +61,15 @@ def ablation(results: Results) -> pd.DataFrame:
 
 
 def precision_recall(results: Results) -> pd.DataFrame:
-    """The table `matching`, with each image's precision and recall."""
-    return with_recall(results["matching"])
+    """The table `matching`, with each image's precision and recall, and with the largest images first."""
+    sets = [rows for _, rows in results["matching"].groupby("images", sort=False)]  # they are stored last
+    return with_recall(pd.concat(reversed(sets)))
 
 
 def sharpest_matches(results: Results) -> pd.DataFrame:
-    """The rows of `precision_recall` on the sharper copy, if there is one, and otherwise on the run's own images."""
+    """The rows of `precision_recall` on the set of the largest images."""
     rows = precision_recall(results)
-    return rows[rows["images"] == rows["images"].iloc[-1]]
+    return rows[rows["images"] == rows["images"].iloc[0]]
 
 
 def with_recall(rows: pd.DataFrame) -> pd.DataFrame:

@@ -9,13 +9,14 @@ import pandas as pd
 
 from skinrepro.change.visit import WORKING_SIDE
 from skinrepro.data.catalogue import title_of
-from skinrepro.experiments import matching
+from skinrepro.experiments import readings
 from skinrepro.imaging.decoding import LONG_SIDE
+from skinrepro.runs.record import uses_shipped_weights
 from skinrepro.runs.results import Results
 
 # For tables with an `images` column: what was done to those images, and the long side at which it was done.
 _STUDIES = {
-    "sp_sift_sweep": ("New viewpoints of", matching.LONG_SIDE),
+    "sp_sift_sweep": ("New viewpoints of", readings.SWEEP_SIDE),
     "growth": ("Simulated growth on", WORKING_SIDE),
     "plain_skin": ("Corners of", LONG_SIDE),
 }
@@ -43,6 +44,11 @@ RECORDED_PICTURES = Source("SYNTHETIC phantoms, with the recorded run's methods"
 def own_images(results: Results) -> Source:
     """The run's own dataset."""
     return Source(results.caption, "synthetic" if results.record["synthetic"] else "")
+
+
+def training_images(results: Results) -> Source:
+    """What the run's networks were trained on. For the shipped weights, that is not the run's dataset."""
+    return own_images(Results.recorded() if uses_shipped_weights(results.record) else results)
 
 
 def is_phantom(image_id: str) -> bool:

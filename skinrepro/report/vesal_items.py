@@ -49,9 +49,15 @@ ITEMS = {
         "Validation is the box IoU for a detector and the JI otherwise; crop networks are given the true box "
         "there. Minutes are wall time, whatever else the machine was doing.",
         reads=("training",),
+        measured_on=sources.training_images,
     ),
     "learning-curves": Item(
-        "chart", "Learning curves", vesal_charts.learning_curves, "The last epoch is the one kept.", reads=("training",)
+        "chart",
+        "Learning curves",
+        vesal_charts.learning_curves,
+        "The last epoch is the one kept.",
+        reads=("training",),
+        measured_on=sources.training_images,
     ),
     "vesal-detection": Item(
         "table",

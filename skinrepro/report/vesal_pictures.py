@@ -59,8 +59,8 @@ def two_stage_masks(samples: Sequence[Sample], run: Run) -> Figure:
     examples = small_to_large(samples)
     pictures = []
     for (image, truth), box in zip(examples, _detected_boxes(run, examples), strict=True):
-        two_stage = mask_by(segmenter("two-stage", run.folder), image)
-        alone = mask_by(segmenter("skinnet", run.folder), image)
+        two_stage = mask_by(segmenter("two-stage", run.weights), image)
+        alone = mask_by(segmenter("skinnet", run.weights), image)
         painted = drawing.box(image, box)
         painted = drawing.contour(painted, truth, drawing.GREEN)
         painted = drawing.contour(painted, alone, drawing.YELLOW)

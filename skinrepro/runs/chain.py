@@ -103,10 +103,11 @@ def _added_by_user(notebook: Path, out: Path, functions: list[str]) -> Any:
     return [stamp(path) for pattern in patterns for path in sorted(out.glob(pattern))]
 
 
-def default_folder(profile: str, data: str) -> Path:
-    """runs/PROFILE-DATA."""
+def default_folder(profile: str, data: str, shipped_weights: bool = False) -> Path:
+    """runs/PROFILE-DATA, or runs/shipped-PROFILE-DATA for a run on the shipped weights."""
     data_name = Path(data).resolve().name if data else "phantoms"
-    return Path("runs") / f"{profile}-{data_name}"
+    prefix = "shipped-" if shipped_weights else ""
+    return Path("runs") / f"{prefix}{profile}-{data_name}"
 
 
 def reproduce(

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from skinrepro.learning.records import SHIPPED_WEIGHTS, read_weights_record
-from skinrepro.methods import methods_of
-from skinrepro.runs.record import Record, inputs_key, training_key
+from skinrepro.methods import SHIPPED_FILES, methods_of
+from skinrepro.runs.record import Record, inputs_key, training_key, uses_shipped_weights
 from skinrepro.runs.tables import Source
 from skinrepro.support.files import file_digest, fingerprint, read_json, write_json
 from skinrepro.support.ownership import Ledger, is_set_aside
@@ -20,9 +20,11 @@ def _identity(weights: Path) -> str:
     return fingerprint(record.get("key"), record.get("code"))
 
 
-def _installed(source: Source) -> str:
+def _installed(source: Source, record: Record) -> str:
     """A digest of the installed code and shipped weights with which a table would now be computed."""
     shipped = [SHIPPED_WEIGHTS / name for method in methods_of(*source.families) for name in method.shipped]
+    if uses_shipped_weights(record):
+        shipped += [SHIPPED_FILES[network] for network in source.networks if network in SHIPPED_FILES]
     return fingerprint(code_digest(*source.modules()), [file_digest(path) for path in shipped])
 
 
@@ -64,7 +66,8 @@ class Origins:
     def note_result(self, path: Path, source: Source) -> None:
         """Record that this table was computed just now."""
         weights = {file.name: _identity(file) for file in self._weights_files(source)}
-        self._note(path, {"inputs": inputs_key(self.record), "weights": weights, "code": _installed(source)})
+        code = _installed(source, self.record)
+        self._note(path, {"inputs": inputs_key(self.record), "weights": weights, "code": code})
 
     def why_stale(self, path: Path, source: Source) -> str:
         """Why a table no longer belongs with the rest of the run, or "" if it does."""
@@ -83,4 +86,4 @@ class Origins:
     def is_of_other_code(self, path: Path, source: Source) -> bool:
         """Whether a table was computed by other code, or with other shipped weights, than are installed."""
         origin = self._of(path)
-        return origin is not None and origin["code"] != _installed(source)
+        return origin is not None and origin["code"] != _installed(source, self.record)

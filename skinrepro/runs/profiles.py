@@ -9,6 +9,7 @@ from skinrepro.support.errors import UsageError
 from skinrepro.two_stage.settings import DetectorSettings, SkinNetSettings
 
 ALL = 10**9
+SHIPPED_PROFILE = "gpu"  # the one that trained the shipped weights of Vesal's networks
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Profile:
         networks: The settings of each network, by its name.
         detection_split: Whether to train a further detector on the paper's 70/20/10 split.
         study_detector: A cheaper detector for that split and for the depth experiment, if not "detector" itself.
+        matching_side: The most pixels on an image's long side in the matching experiment. None is no limit.
     """
 
     size: Size
@@ -32,6 +34,7 @@ class Profile:
     networks: dict[str, NetworkSettings]
     detection_split: bool = False
     study_detector: NetworkSettings | None = None
+    matching_side: int | None = None
 
     def settings_of(self, network: str, epochs: int = 0) -> NetworkSettings:
         """A network's settings, with another number of `epochs` unless that is 0."""
@@ -108,6 +111,7 @@ _CPU: dict[str, NetworkSettings] = {
 _GPU: dict[str, NetworkSettings] = _PAPER | {
     "skinnet-crops": replace(_CROPS, size=(128, 128)),  # a crop of a 256×192 image seldom has more pixels
 }
+_STUDY_DETECTOR = _CPU["detector"].with_epochs(10)
 _DEMO: dict[str, NetworkSettings] = {
     "detector": _CPU["detector"].with_epochs(2, size=(192, 144)),
     "detector-tuned": _CPU["detector-tuned"].with_epochs(6, size=(128, 96)),
@@ -123,9 +127,9 @@ _DEMO: dict[str, NetworkSettings] = {
 }
 
 PROFILES = {
-    "demo": Profile((256, 192), (96, 16, 24), 8, 1, _DEMO),
+    "demo": Profile((256, 192), (96, 16, 24), 8, 1, _DEMO, matching_side=1024),
     "cpu": Profile((256, 192), (ALL, ALL, ALL), 150, 1, _CPU),
-    "gpu": Profile((256, 192), (ALL, ALL, ALL), 150, 1, _GPU, True, _CPU["detector"].with_epochs(10)),
+    "gpu": Profile((256, 192), (ALL, ALL, ALL), 150, 1, _GPU, detection_split=True, study_detector=_STUDY_DETECTOR),
     "paper": Profile((512, 512), (ALL, ALL, ALL), 150, 5, _PAPER, detection_split=True),
 }
 

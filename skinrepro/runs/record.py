@@ -12,6 +12,7 @@ from skinrepro.support.files import at_home, fingerprint, read_json, shown_path
 Record = dict[str, Any]
 
 FORMAT = 2  # format 1 has absolute paths, knows its images by their times, and splits a user's own in another way
+SHIPPED = "shipped"  # the value of `weights` in a run that trains nothing
 
 
 def read_run_record(folder: Path) -> Record:
@@ -29,9 +30,15 @@ def read_run_record(folder: Path) -> Record:
     return record
 
 
+def uses_shipped_weights(record: Record) -> bool:
+    """Whether the run scores the weights that come with the kit, in place of training its own."""
+    return record.get("weights") == SHIPPED
+
+
 def caption(record: Record) -> str:
     """One line that says what a result was measured on. It goes on every table and figure."""
-    text = f"{title_of(record['dataset'])}, {record['image_size']}; {record['profile']} profile"
+    networks = "shipped weights" if uses_shipped_weights(record) else f"{record['profile']} profile"
+    text = f"{title_of(record['dataset'])}, {record['image_size']}; {networks}"
     if record["profile"] == "demo":
         text += ", too small to be a reproduction"
     return text

@@ -12,10 +12,11 @@ from skinrepro.data.datasets import Dataset, Sample
 from skinrepro.data.names import original_id
 from skinrepro.learning.records import read_weights_record, weights_file
 from skinrepro.learning.settings import NetworkSettings
-from skinrepro.runs import images, starting
+from skinrepro.methods import SHIPPED_FILES
+from skinrepro.runs import images, shipped_weights, starting
 from skinrepro.runs.origins import Origins
 from skinrepro.runs.profiles import Profile, profile_named
-from skinrepro.runs.record import Record, caption, read_run_record
+from skinrepro.runs.record import SHIPPED, Record, caption, read_run_record, uses_shipped_weights
 from skinrepro.runs.results import Results
 from skinrepro.runs.tables import VARIANT_PART, source_of, table_file, trained_by
 from skinrepro.support.errors import InputError, UsageError
@@ -50,31 +51,40 @@ class Run:
         folds: int = 0,
         images: int = 0,
         test_sets: dict[str, str] | None = None,
+        weights: str = "",
     ) -> "Run":
         """Check the data and write run.json. Results that were computed from other inputs are cleared away.
 
         Args:
             folder: The run folder. It is made if need be.
-            profile: "demo", "cpu" or "paper".
+            profile: "demo", "cpu", "gpu" or "paper".
             data: A dataset's folder, or "" for phantoms.
             seed: Seeds the training, the shaken boxes and the distortions.
             folds: How many of the five folds to train; 0 keeps the profile's number.
             images: At most so many images in each split; 0 keeps the profile's limits.
             test_sets: The folders of further test sets by name, such as {"ph2": "PH2Dataset"}.
+            weights: "shipped" scores the weights that come with the kit. "" trains the run's own.
         """
         folder = typed_path(folder)
         data = str(typed_path(data)) if data else ""
         chosen = profile_named(profile)
         if min(seed, images) < 0:
             raise UsageError(f"seed is {seed} and images {images}; neither may be negative.")
+        if weights not in ("", SHIPPED):
+            raise UsageError(f"weights is {weights!r}; expected {SHIPPED!r}, or nothing to train the run's own.")
         at_most = [min(count, images or count) for count in chosen.images]
         choices = {"profile": profile, "seed": seed, "folds": folds or chosen.folds, "at_most": at_most}
+        choices["weights"] = weights
         further = {name: str(typed_path(place)) for name, place in (test_sets or {}).items() if place}
 
         record, dataset = starting.new_record(folder, choices, data, further)
-        settings_so_far = starting.make_way(folder, record, dataset)
         run = cls(folder, record)
+        if run.uses_shipped_weights:
+            shipped_weights.require_fit(chosen, record["folds"], dataset)
+        settings_so_far = starting.make_way(folder, record, dataset)
         record["settings"] = {name: asdict(run.settings(name)) for name in chosen.networks} | settings_so_far
+        if run.uses_shipped_weights:
+            record["settings"] = shipped_weights.settings_of(chosen)
         write_json(folder / "run.json", record)
         run.write("data", check.counts(dataset))
         for note in dataset.notes:
@@ -117,6 +127,16 @@ class Run:
     def profile(self) -> Profile:
         """How large the run is."""
         return profile_named(self.record["profile"])
+
+    @property
+    def uses_shipped_weights(self) -> bool:
+        """Whether it scores the weights that come with the kit, and trains nothing."""
+        return uses_shipped_weights(self.record)
+
+    @property
+    def weights(self) -> Path | None:
+        """What to give `skinrepro.segment` as `weights`, for the networks that this run scores."""
+        return None if self.uses_shipped_weights else self.folder
 
     @property
     def folds(self) -> range:
@@ -187,6 +207,8 @@ class Run:
 
     def trained(self, network: str, fold: int = 0) -> Path:
         """The weights of a network that an earlier notebook has trained on this run's images, with its seed."""
+        if self.uses_shipped_weights:
+            return SHIPPED_FILES[network]
         path = weights_file(self.folder, network, fold)
         notebook = f"{trained_by(network)}.ipynb"
         if not path.exists():

@@ -6,9 +6,18 @@ from pathlib import Path
 
 from skinrepro.data.datasets import Dataset
 from skinrepro.imaging.decoding import picture_size
+from skinrepro.imaging.sizes import span_of
 from skinrepro.runs import images
 from skinrepro.runs.origins import Origins
-from skinrepro.runs.record import FORMAT, Record, caption, inputs_key, read_run_record, stored_path
+from skinrepro.runs.record import (
+    FORMAT,
+    Record,
+    caption,
+    inputs_key,
+    read_run_record,
+    stored_path,
+    uses_shipped_weights,
+)
 from skinrepro.runs.results import Results
 from skinrepro.runs.tables import TABLES, table_file
 from skinrepro.support.errors import UsageError
@@ -16,13 +25,6 @@ from skinrepro.support.files import at_home
 from skinrepro.support.ownership import Ledger
 
 _LIBRARIES = ("skinrepro", "torch", "torchvision", "timm", "numpy", "numba", "opencv-python-headless", "pillow")
-
-
-def _image_size(dataset: Dataset) -> str:
-    """Such as "256×192", or "767×576 to 4288×2848"."""
-    sizes = sorted({picture_size(sample.image) for sample in dataset.split("test")})
-    ends = dict.fromkeys(f"{width}×{height}" for width, height in (sizes[0], sizes[-1]))
-    return " to ".join(ends)
 
 
 def _machine() -> Record:
@@ -53,7 +55,7 @@ def new_record(folder: Path, choices: Record, data: str, test_sets: dict[str, st
 
     Args:
         folder: The run folder, to which paths are made relative.
-        choices: The profile, seed, folds and `at_most`.
+        choices: The profile, seed, folds, `at_most` and weights.
         data: The folder of the run's own images, or "" for phantoms.
         test_sets: The folder of each further test set, by its name.
     """
@@ -67,7 +69,8 @@ def new_record(folder: Path, choices: Record, data: str, test_sets: dict[str, st
     images.require_trainable(dataset, choices["folds"])
 
     record |= {"dataset": dataset.name, **_stored_folder(folder, data, dataset)}
-    record |= {"synthetic": not data, "image_size": _image_size(dataset), "test_sets": {}}
+    image_size = span_of(picture_size(sample.image) for sample in dataset.split("test"))
+    record |= {"synthetic": not data, "image_size": image_size, "test_sets": {}}
     for name, place in test_sets.items():
         test_set = images.checked_test_set(name, place)
         record["test_sets"][name] = _stored_folder(folder, place, test_set) | {"images": len(test_set.samples)}
@@ -75,13 +78,14 @@ def new_record(folder: Path, choices: Record, data: str, test_sets: dict[str, st
 
 
 def _require_same_kind(folder: Path, earlier: Record, record: Record) -> None:
-    """A run of another profile or on another dataset is never overwritten. The same images may have been moved."""
+    """A run with another profile, dataset or kind of weights is never overwritten. Its images may have been moved."""
     places = [(folder / at_home(one["data"])).resolve() for one in (earlier, record)]
     has_moved = earlier["fingerprint"] == record["fingerprint"] or (
         earlier["dataset"] == "isic2017" and not places[0].exists()
     )
     same_data = earlier["dataset"] == record["dataset"] and (places[0] == places[1] or has_moved)
-    if earlier["profile"] != record["profile"] or not same_data:
+    same_weights = uses_shipped_weights(earlier) == uses_shipped_weights(record)
+    if earlier["profile"] != record["profile"] or not same_data or not same_weights:
         raise UsageError(f"{folder} holds another run ({caption(earlier)}). Choose another folder, or delete that one.")
 
 

@@ -8,6 +8,7 @@ from skinrepro.runs.profiles import PROFILES
 
 OWN_METHODS_NOTEBOOK = "20_your_method"
 VARIANTS_NOTEBOOK = "21_change_a_setting"
+HELD_OUT_FIFTH = "held-out fifth of training"  # a split in `detections`: the images of fold 0
 FUNCTION_PART = "function-"  # so begins the part of `segmentation` that holds the scores of a user's function
 VARIANT_PART = "variant-"  # and that of a variant, which goes on with its networks' names, joined by +
 
