@@ -8,16 +8,20 @@ from typing import cast
 import numpy as np
 import pandas as pd
 import torch
+from torch import Tensor
 
 from skinrepro.data.cache import stack
 from skinrepro.data.datasets import Sample
 from skinrepro.data.manifests import official_images
 from skinrepro.experiments.scoring import labelled
 from skinrepro.experiments.training import curves, shipped_curves, train_on
+from skinrepro.imaging.boxes import paired_iou
 from skinrepro.imaging.sizes import Size
 from skinrepro.imaging.stacks import Stack
 from skinrepro.learning import weights
+from skinrepro.learning.boxes import picture_size, true_boxes
 from skinrepro.learning.device import as_batch, autocast
+from skinrepro.learning.network import resized
 from skinrepro.learning.records import weights_file
 from skinrepro.runs import Run, shipped_weights
 from skinrepro.runs.tables import HELD_OUT_FIFTH
@@ -25,7 +29,6 @@ from skinrepro.support.errors import UsageError
 from skinrepro.support.parallel import progress
 from skinrepro.two_stage.box_scores import box_iou
 from skinrepro.two_stage.detector import Detector
-from skinrepro.two_stage.pipeline import detect
 from skinrepro.two_stage.settings import DetectorSettings
 
 DETECTORS = ("detector", "detector-tuned")
@@ -45,22 +48,28 @@ def is_phantom_set(run: Run, dataset: str) -> bool:
     return run.record["synthetic"] and dataset == run.dataset.name
 
 
-def _as_text(values: np.ndarray) -> str:
-    return " ".join(f"{value:.2f}" for value in values)
+def _as_text(values: Tensor, in_use: Tensor) -> str:
+    return " ".join(f"{value:.2f}" for value in values[in_use].tolist())
 
 
 @torch.inference_mode()
-def _proposal_rows(detector: Detector, data: Stack) -> pd.DataFrame:
-    """For each image, its proposals' IoUs and lesion scores, as lists separated by spaces."""
-    device = detector.device
-    with autocast(device):
-        judged = detector.judge_proposals(as_batch(data.images, device), as_batch(data.masks, device))
-    rows = []
-    for places in judged.cpu().numpy():
-        in_use = ~np.isnan(places).any(axis=1)
-        ious, scores = places[in_use].T
-        rows.append({"proposal_ious": _as_text(ious), "proposal_scores": _as_text(scores)})
-    return pd.DataFrame(rows)
+def _detection_rows(detector: Detector, data: Stack) -> pd.DataFrame:
+    """For each image, its box and score, and its proposals' IoUs and lesion scores as lists separated by spaces."""
+    images = as_batch(data.images, detector.device)
+    with autocast(detector.device):
+        proposals, refined = detector.regions(images)
+        found = detector.final_boxes(images, refined).cpu().numpy()
+    truth = true_boxes(resized(as_batch(data.masks, detector.device), detector.settings.size))
+    proposal_ious = paired_iou(truth[:, None], proposals.boxes)
+
+    boxes = found[:, :4]
+    rows = pd.DataFrame(boxes / np.tile(picture_size(images), 2), columns=EDGES)
+    return rows.assign(
+        score=found[:, 4].astype(float),
+        iou=box_iou(boxes, data.masks),
+        proposal_ious=list(map(_as_text, proposal_ious, proposals.valid)),
+        proposal_scores=list(map(_as_text, refined.scores, proposals.valid)),
+    )
 
 
 def _detections(path: Path, samples: Sequence[Sample], size: Size) -> pd.DataFrame:
@@ -68,12 +77,7 @@ def _detections(path: Path, samples: Sequence[Sample], size: Size) -> pd.DataFra
     detector = cast(Detector, weights.load(path, DetectorSettings))
     parts = []
     for some, data in batches(samples, size, path.stem):
-        found = detect(detector, data.images)
-        boxes = found[:, :4]
-        rows = pd.DataFrame(boxes / np.tile(size, 2), columns=EDGES)
-        rows = rows.assign(score=found[:, 4].astype(float), iou=box_iou(boxes, data.masks))
-        rows = rows.join(_proposal_rows(detector, data))
-        parts.append(labelled(rows, image_id=[sample.id for sample in some]))
+        parts.append(labelled(_detection_rows(detector, data), image_id=[sample.id for sample in some]))
     return pd.concat(parts)
 
 

@@ -11,6 +11,7 @@ from skinrepro.report.cells import NOT_AVAILABLE, number, reported, with_interva
 from skinrepro.report.verdicts import UNTESTED, Claim, Finding, verdict
 from skinrepro.report.vesal_tables import PAPERS_OVERLAP, PAPERS_TEST_SET, TRUE_BOX, classifier_accuracy, gain
 from skinrepro.runs.results import Results
+from skinrepro.runs.tables import HELD_OUT_FIFTH
 
 
 def differences_for(results: Results, *methods: str) -> list[str]:
@@ -60,21 +61,30 @@ def _right_calls(rows: pd.DataFrame) -> pd.Series:
 def _detection(
     reading: Callable[[pd.DataFrame], pd.Series], own_differences: list[str], claimed: float, results: Results
 ) -> Finding:
-    """Judged on the paper's own split if the run made it, and otherwise on the test set."""
+    """Judged on the images nearest to the paper's, of those that the best-trained detector has not seen."""
     rows = results["detections"]
-    differences = [*protocol.data_differences(results), *protocol.training_differences(results, ["detector"])]
+    rows = rows[rows["dataset"] == results.record["dataset"]]
     papers_split = rows[rows["split"] == "10% of training"]
-    if len(papers_split):
-        plain = reading(papers_split)
-        ours = with_interval(plain)
+    held_out = rows[rows["split"] == HELD_OUT_FIFTH]
+    tested = rows[(rows["split"] == "test") & (rows["detector"] == "detector")]
+    tuned = rows[(rows["split"] == "test") & (rows["detector"] == "detector-tuned")]
+
+    if len(held_out):  # then the paper's own split had only a short training
+        judged, differences = held_out, ["a held-out fifth of the training set, not a tenth"]
+    elif len(papers_split):
+        judged, differences = papers_split, []
     else:
-        differences.insert(0, "the official test set, not 10% of the training set")
-        tested = rows[(rows["split"] == "test") & (rows["dataset"] == results.record["dataset"])]
-        plain = reading(tested[tested["detector"] == "detector"])
-        tuned = reading(tested[tested["detector"] == "detector-tuned"])
-        ours = f"{with_interval(plain)}; tuned {with_interval(tuned)}"
+        judged, differences = tested, ["the official test set, not 10% of the training set"]
+    differences += protocol.data_differences(results)
+    differences += protocol.training_differences(results, ["detector"])
     differences += own_differences
-    return Finding(ours, protocol.in_words(differences), verdict(plain, claimed, is_papers_protocol=not differences))
+
+    values = reading(judged)
+    on_test_set = f"tuned {with_interval(reading(tuned))}"
+    if judged is not tested:
+        on_test_set = f"on the test set {with_interval(reading(tested))}, {on_test_set}"
+    outcome = verdict(values, claimed, is_papers_protocol=not differences)
+    return Finding(f"{with_interval(values)}; {on_test_set}", protocol.in_words(differences), outcome)
 
 
 def _given_the_true_box(results: Results) -> Finding:

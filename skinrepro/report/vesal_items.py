@@ -65,7 +65,8 @@ ITEMS = {
         vesal_tables.detection,
         "The paper does not define its accuracy, so two readings are given: the share of boxes that overlap the "
         "truth by 0.9, and how often the classifier is right about its proposals, of which those with an IoU of 0.5 "
-        "are lesions. In the second, 0.9 would be the threshold of the proposals' NMS.",
+        "are lesions. In the second, 0.9 would be the threshold of the proposals' NMS. detector-70 is trained on "
+        "the paper's 70% of the training set, for as long as the table of trainings says.",
         reads=("detections",),
         measured_on=sources.with_test_sets("detections"),
     ),

@@ -137,7 +137,9 @@ def detection(results: Results) -> pd.DataFrame:
 
 def depth(results: Results) -> pd.DataFrame:
     """The box IoU for each depth of the base network."""
-    overlaps = results["depth"].groupby(["base_stages", "epochs"])["iou"]
+    rows = results["depth"]
+    schedule = [column for column in ("input", "epochs") if column in rows]  # format 1 does not record the input
+    overlaps = rows.groupby(["base_stages", *schedule])["iou"]
     return overlaps.agg(with_interval).rename("box IoU on validation").reset_index()
 
 

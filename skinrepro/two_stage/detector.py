@@ -12,7 +12,7 @@ from skinrepro.imaging.sizes import Size
 from skinrepro.learning.backbones import architecture_of, imagenet_weights, is_pretrained
 from skinrepro.learning.boxes import picture_size, true_boxes
 from skinrepro.learning.device import constant, normalised
-from skinrepro.learning.network import AS_IS, LEFT_RIGHT, MIRRORS, UP_DOWN, Losses, Mirror, Network, mirrored, resized
+from skinrepro.learning.network import HALF_TURN, LEFT_RIGHT, UP_DOWN, Losses, Mirror, Network, mirrored, resized
 from skinrepro.learning.vision import timm
 from skinrepro.support.errors import UsageError
 from skinrepro.two_stage.rcnn import RegionHead
@@ -113,18 +113,18 @@ class Detector(Network):
         proposals = self.rpn.propose(self.rpn(features), self.settings.proposals)
         return proposals, self.rcnn.refine(features, proposals)
 
-    def _candidates(self, images: Tensor) -> Regions:
-        """The refined regions of each image and, for voting, of its three mirror images as well."""
-        boxes, scores, valid = [], [], []
-        for mirror in MIRRORS if self.settings.voting else [AS_IS]:
-            _, refined = self.regions(mirrored(images, mirror))
-            boxes.append(_mirrored_boxes(refined.boxes, mirror, self.settings.size))
-            scores.append(refined.scores)
-            valid.append(refined.valid)
+    def _with_mirror_images(self, images: Tensor, refined: Regions) -> Regions:
+        """Add to each image's refined regions those of its three mirror images, for voting."""
+        size = self.settings.size
+        views = [refined]
+        for mirror in (LEFT_RIGHT, UP_DOWN, HALF_TURN):
+            _, theirs = self.regions(mirrored(resized(images, size), mirror))
+            views.append(theirs._replace(boxes=_mirrored_boxes(theirs.boxes, mirror, size)))
+        boxes, scores, valid = zip(*views, strict=True)
         return Regions(torch.cat(boxes, dim=1), torch.cat(scores, dim=1), torch.cat(valid, dim=1))
 
-    def forward(self, images: Tensor) -> Tensor:
-        """Find the lesion in each image (N, 3, H, W).
+    def final_boxes(self, images: Tensor, refined: Regions) -> Tensor:
+        """Choose one box in each image (N, 3, H, W), from the regions that the RCNN has refined.
 
         The paper ends with NMS, and does not say what to do if several boxes remain. We take the best, because each
         image shows one lesion.
@@ -134,7 +134,7 @@ class Detector(Network):
             Zeros mean that nothing was found.
         """
         settings = self.settings
-        candidates = self._candidates(resized(images, settings.size))
+        candidates = self._with_mirror_images(images, refined) if settings.voting else refined
         top = non_maximum_suppression(candidates, settings.nms_iou, count=1)
         box = _voted_box(top, candidates, settings.nms_iou) if settings.voting else top.boxes[:, 0]
 
@@ -143,16 +143,10 @@ class Detector(Network):
         found = top.valid & (top.scores >= settings.minimum_score)
         return torch.where(found, rows, 0)
 
-    def judge_proposals(self, images: Tensor, masks: Tensor) -> Tensor:
-        """A row for each proposal (N, R, 2): its IoU with the true box, and the RCNN's lesion score.
-
-        Where an image has fewer than R proposals, the remaining rows are NaN.
-        """
-        proposals, refined = self.regions(images)
-        truth = true_boxes(resized(masks, self.settings.size))
-        iou = paired_iou(truth[:, None], proposals.boxes)
-        rows = torch.stack([iou, refined.scores], dim=-1)
-        return torch.where(proposals.valid[..., None], rows, torch.nan)
+    def forward(self, images: Tensor) -> Tensor:
+        """Find the lesion in each image (N, 3, H, W). The rows (N, 5) are those of `final_boxes`."""
+        _, refined = self.regions(images)
+        return self.final_boxes(images, refined)
 
     def overlap(self, images: Tensor, masks: Tensor) -> Tensor:
         found = self(images)[:, :4]

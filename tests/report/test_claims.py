@@ -34,7 +34,7 @@ def test_an_advantage_needs_its_whole_interval():
 
 @pytest.mark.parametrize(
     ("profile", "allowed"),
-    [("demo", {UNTESTED}), ("cpu", {YES, TOO_SMALL, UNTESTED}), ("paper", {YES, TOO_SMALL, UNTESTED})],
+    [(name, {UNTESTED} if name == "demo" else {YES, TOO_SMALL, UNTESTED}) for name in PROFILES],
 )
 def test_without_the_protocol_or_a_sweep_no_profile_fails_a_claim(folder_with, profile, allowed):
     tables = "segmentation", "training", "detections", "box_study", "alpha", "ablation", "matching"

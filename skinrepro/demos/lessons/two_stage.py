@@ -50,13 +50,12 @@ def _detection(image: np.ndarray) -> _Detection:
     import torch
 
     from skinrepro.learning.device import as_batch, autocast
-    from skinrepro.two_stage.pipeline import detect
 
     detector = cast("Detector", networks.detector)
-    images = resize(image, networks.size)[None]
+    images = as_batch(resize(image, networks.size)[None], detector.device)
     with torch.inference_mode(), autocast(detector.device):
-        proposals, refined = detector.regions(as_batch(images, detector.device))
-    box = detect(detector, images)[0, :4]
+        proposals, refined = detector.regions(images)
+        box = detector.final_boxes(images, refined)[0, :4].cpu().numpy()
 
     input_to_image = np.tile(np.divide(size_of(image), detector.settings.size), 2)
     return _Detection(
