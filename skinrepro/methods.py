@@ -95,6 +95,7 @@ _ENTRIES = (
         family="vesal",
         function="skinrepro.two_stage.pipeline:two_stage",
         networks=("detector-tuned", "skinnet-crops-tuned"),
+        shipped=("detector-tuned.safetensors", "skinnet-crops-tuned.safetensors"),
     ),
     Method(
         name="skinnet",
@@ -110,6 +111,7 @@ _ENTRIES = (
         family="vesal",
         function="skinrepro.two_stage.pipeline:skinnet_alone",
         networks=("skinnet-tuned",),
+        shipped=("skinnet-tuned.safetensors",),
     ),
     Method(
         name="lf-slic",

@@ -57,4 +57,5 @@ def program() -> int:
     warnings.filterwarnings("ignore", module="PIL")  # about odd metadata, and about sizes within the kit's own limit
     gc.set_threshold(20_000)  # torch's import makes many objects: do not search them for cycles as they come,
     atexit.register(gc.freeze)  # nor on the way out
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # on Linux, torch then gets large tensors' memory faster
     return main()

@@ -1,5 +1,6 @@
 """The detector's boxes, the rows from which its accuracy is read, and the depth of its base network."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,7 +22,7 @@ from skinrepro.imaging.stacks import Stack
 from skinrepro.learning import weights
 from skinrepro.learning.boxes import picture_size, true_boxes
 from skinrepro.learning.device import as_batch, autocast
-from skinrepro.learning.network import resized
+from skinrepro.learning.network import Network, resized
 from skinrepro.learning.records import weights_file
 from skinrepro.runs import Run, shipped_weights
 from skinrepro.runs.tables import HELD_OUT_FIFTH
@@ -34,12 +35,24 @@ from skinrepro.two_stage.settings import DetectorSettings
 DETECTORS = ("detector", "detector-tuned")
 EDGES = ["left", "top", "right", "bottom"]  # stored as shares of the image's sides
 _BATCH = 16
+_BATCH_PIXELS = 512 * 512  # of the network's input. Larger batches spend their time on getting memory
 
 
-def batches(samples: Sequence[Sample], size: Size, what: str) -> Iterator[tuple[Sequence[Sample], Stack]]:
-    """A few samples at a time, with their images and masks at `size`. `what` names the progress bar."""
-    for start in progress(range(0, len(samples), _BATCH), what):
-        some = samples[start : start + _BATCH]
+def batches(
+    samples: Sequence[Sample], size: Size, what: str, network: Network | None = None
+) -> Iterator[tuple[Sequence[Sample], Stack]]:
+    """A few samples at a time, with their images and masks.
+
+    Args:
+        samples: All of them.
+        size: Of the images and masks.
+        what: The label of the progress bar.
+        network: What the batches are for. One with a large input gets fewer samples at a time.
+    """
+    fitting = _BATCH_PIXELS // math.prod(network.settings.size) if network else _BATCH
+    count = min(max(fitting, 1), _BATCH)
+    for start in progress(range(0, len(samples), count), what):
+        some = samples[start : start + count]
         yield some, stack(some, size)
 
 
@@ -76,7 +89,7 @@ def _detections(path: Path, samples: Sequence[Sample], size: Size) -> pd.DataFra
     """A row for each image: the box that these weights find, its score and IoU, and the proposals behind it."""
     detector = cast(Detector, weights.load(path, DetectorSettings))
     parts = []
-    for some, data in batches(samples, size, path.stem):
+    for some, data in batches(samples, size, path.stem, detector):
         parts.append(labelled(_detection_rows(detector, data), image_id=[sample.id for sample in some]))
     return pd.concat(parts)
 

@@ -54,7 +54,7 @@ def _method_rows(run: Run, method: str, fold: int, dataset: str, samples: Sequen
     model = TwoStage(run.trained(skinnet, fold))
 
     rows = []
-    for some, data in batches(samples, run.profile.size, method):
+    for some, data in batches(samples, run.profile.size, method, model.skinnet):
         if detectors:
             boxes = np.array([detected[sample.id] for sample in some])
         elif method == TRUE_BOX:

@@ -50,6 +50,7 @@ _DETECTOR = DetectorSettings()
 _SKINNET = SkinNetSettings()
 _CROPS = replace(_SKINNET, crops=True, size=(256, 256))
 _TUNED = Schedule(learning_rate=3e-3, batch_size=16, anneal=True, weight_decay=0.05, augmentation=0.7)
+_LONG = replace(_TUNED, augmentation=1.0)  # a long training needs more varied images
 _DETECTOR_TUNED = DetectorSettings(
     backbone="resnet34.tv_in1k",
     anchor_scales=(64, 128, 256, 448),
@@ -66,7 +67,7 @@ _DETECTOR_TUNED = DetectorSettings(
     schedule=replace(_TUNED, learning_rate=4e-4),
 )
 _SKINNET_TUNED = SkinNetSettings(width=16, loss="jaccard", tidy=True, schedule=_TUNED)
-_CROPS_TUNED = replace(_SKINNET_TUNED, crops=True, size=(256, 256), margin=0.25, box_jitter=0.1)
+_CROPS_TUNED = replace(_SKINNET_TUNED, crops=True, size=(256, 256), margin=0.35, box_jitter=0.12)
 _COMPACT = CompactSettings(
     schedule=replace(_TUNED, epochs=30, learning_rate=2e-3, pretrained_rate=0.15, augmentation=1.0)
 )
@@ -110,6 +111,11 @@ _CPU: dict[str, NetworkSettings] = {
 }
 _GPU: dict[str, NetworkSettings] = _PAPER | {
     "skinnet-crops": replace(_CROPS, size=(128, 128)),  # a crop of a 256×192 image seldom has more pixels
+    "detector-tuned": replace(_DETECTOR_TUNED, size=(192, 144), schedule=replace(_LONG, epochs=50, learning_rate=3e-4)),
+    "skinnet-tuned": _SKINNET_TUNED.with_epochs(100, size=(128, 96), dilations=_NEAR),
+    "skinnet-crops-tuned": replace(
+        _CROPS_TUNED, size=(80, 80), width=24, dilations=_NEAR, schedule=replace(_LONG, epochs=70)
+    ),
 }
 _STUDY_DETECTOR = _CPU["detector"].with_epochs(10)
 _DEMO: dict[str, NetworkSettings] = {

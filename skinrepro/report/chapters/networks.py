@@ -16,6 +16,7 @@ from skinrepro.two_stage.settings import DetectorSettings, SkinNetSettings
 from skinrepro.two_stage.skinnet import SkinNet
 
 INPUT_SIZE = (256, 192)  # of the images that both shipped networks were trained on
+DETECTOR_SIZE = DetectorSettings().size  # the detector stretches them to the paper's 512×512
 
 
 def _shipped(name: str, kind: type[NetworkSettings]) -> Network:
