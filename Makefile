@@ -1,8 +1,8 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 PROFILE ?= demo
 BIN = .venv/bin
 
-.PHONY: reproduce light test test-browser test-sweep test-oldest lab figures notebooks benchmark
+.PHONY: reproduce light test test-browser test-sweep lab figures notebooks benchmark
 
 reproduce: .venv/installed  ## [PROFILE=demo|cpu|paper] [DATA=folder] [ARGS="-p NAME VALUE"]
 	$(BIN)/skinrepro reproduce --profile "$(PROFILE)" --data "$(DATA)" $(ARGS)
@@ -26,12 +26,6 @@ test-browser: .venv/installed  ## drives the demos and the pages in a browser; n
 test-sweep: .venv/installed  ## every control of the demos, on every phantom that they offer
 	$(BIN)/pytest -m sweep
 
-test-oldest: .venv/installed  ## the tests with each dependency at its declared lower bound
-	$(BIN)/pip install --quiet uv
-	$(BIN)/uv venv --clear --seed --python $(BIN)/python .venv-oldest
-	$(BIN)/uv pip install --python .venv-oldest/bin/python --resolution lowest-direct --editable ".[test]"
-	.venv-oldest/bin/pytest
-
 lab: .venv/installed  ## from the top folder, so that docs/, data/ and runs/ are in reach
 	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks/00_overview.ipynb $(ARGS)
 
@@ -47,7 +41,7 @@ benchmark: .venv/installed
 	$(BIN)/pip install --quiet --no-build-isolation fast-slic
 	$(BIN)/python -m benchmarks $(ARGS)
 
-.venv/installed: pyproject.toml
+.venv/installed: pyproject.toml .python-version
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --editable ".[test]"
 	touch $@

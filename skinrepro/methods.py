@@ -5,8 +5,6 @@ module and one entry here. An entry only names its function. Nothing heavy is im
 which keeps `skinrepro --help` quick and torch out of the methods that have no network.
 """
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -67,7 +67,7 @@ class Analysis:
     overlay: np.ndarray = field(repr=False)
 
     @classmethod
-    def of(cls, image: np.ndarray, size: Size, outline: Outline, mm_per_pixel: float | None) -> "Analysis":
+    def of(cls, image: np.ndarray, size: Size, outline: Outline, mm_per_pixel: float | None) -> Analysis:
         """Measure an outline. `image` is the photograph at any size, and `size` its full one."""
         mask = outline.mask(size)
         notes = [outline.note] if outline.note else []
@@ -101,7 +101,7 @@ class Analysis:
             parts.append(f"confidence {self.confidence:.2f}")
         return "; ".join(filter(None, [*parts, self.note])) + "."
 
-    def plot(self) -> "Figure":
+    def plot(self) -> Figure:
         """The overlay under its summary, as a matplotlib figure."""
         from matplotlib.figure import Figure
 

@@ -93,7 +93,7 @@ class Evaluation:
         """One image's true mask, read again from its file."""
         return self.files[image_id].read_truth(self.values[1])
 
-    def only(self, ids: set[str]) -> "Evaluation":
+    def only(self, ids: set[str]) -> Evaluation:
         """The same for some of the images."""
         files = {image_id: pair for image_id, pair in self.files.items() if image_id in ids}
         return replace(self, rows=self.rows[self.rows["image_id"].isin(ids)], files=files)

@@ -35,7 +35,7 @@ def scale_in(row: Cells) -> float | None:
     """The millimetres per pixel with which a row of measurements.csv was measured, if it had a scale."""
     try:
         return float(row["diameter_mm"].replace(",", ".")) / float(row["diameter_px"].replace(",", "."))
-    except (KeyError, ValueError, ZeroDivisionError):
+    except KeyError, ValueError, ZeroDivisionError:
         return None
 
 

@@ -38,12 +38,12 @@ class Receipt:
         return json.dumps(asdict(self))
 
     @classmethod
-    def in_file(cls, mask: Path) -> "Receipt | None":
+    def in_file(cls, mask: Path) -> Receipt | None:
         """The receipt in a mask file, or None if the kit did not write that file."""
         try:
             tag = read_tag(mask)
             if tag.startswith("{"):
                 return cls(**json.loads(tag))
-        except (InputError, ValueError, TypeError):
+        except InputError, ValueError, TypeError:
             return None
         return cls(tag) if tag else None

@@ -114,7 +114,7 @@ def segment_files(
     method: MethodChoice = "default",
     weights: str | Path | None = None,
     mm_per_pixel: float | None = None,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Write each photograph's mask and overlay into `out`, and its row into measurements.csv.
 
     A photograph that cannot be segmented gets a row with no mask, and the rest go on. Rows are saved as they are

@@ -87,7 +87,7 @@ class Appearance:
         """The map's highest level, darker or paler."""
         return float(np.abs(np.nan_to_num(self.change_map)).max())
 
-    def swapped(self) -> "Appearance":
+    def swapped(self) -> Appearance:
         """The same with the visits in the other order."""
         return replace(
             self, change_map=-self.change_map, lightness_change=-self.lightness_change, rim_level=-self.rim_level

@@ -65,7 +65,7 @@ class Border:
     left_to_masks: float = 0.0
 
     @classmethod
-    def of(cls, lesions: np.ndarray, in_view: np.ndarray) -> "Border":
+    def of(cls, lesions: np.ndarray, in_view: np.ndarray) -> Border:
         """Take the two masks (2, H, W) as exact."""
         covers = lesions.astype(np.float32)
         centre = centroid(covers.prod(axis=0) + 1e-3 * covers.sum(axis=0))
@@ -80,7 +80,7 @@ class Border:
     @classmethod
     def followed(
         cls, frame: SharedFrame, appearance: Appearance, regions: list[Region], drawn: int | None = None
-    ) -> "Border":
+    ) -> Border:
         """Take the frame's lesions as a guide, and read the move from the two images.
 
         Args:
@@ -119,7 +119,7 @@ class Border:
             left_to_masks=float(np.abs(by_masks).mean()),
         )
 
-    def swapped(self) -> "Border":
+    def swapped(self) -> Border:
         """The same with the visits in the other order."""
         return replace(
             self,

@@ -53,7 +53,7 @@ class Evidence:
         is_a_part = lies_within and 1 / PART_CONTRAST < self.kept[other] < PART_CONTRAST
         return None if is_a_part else visit
 
-    def swapped(self) -> "Evidence":
+    def swapped(self) -> Evidence:
         """The same with the visits in the other order."""
         return Evidence(
             frame=self.frame.swapped(),

@@ -54,7 +54,7 @@ class SharedFrame:
     overexposed: np.ndarray
 
     @classmethod
-    def of(cls, before: Visit, after: Visit, before_to_after: np.ndarray) -> "SharedFrame":
+    def of(cls, before: Visit, after: Visit, before_to_after: np.ndarray) -> SharedFrame:
         """Lay two visits in one frame, given the transform between their working sizes."""
         after_to_before = np.linalg.inv(before_to_after)
         seen = before.in_view & warp(after.in_view, after_to_before, before.size)
@@ -85,7 +85,7 @@ class SharedFrame:
         """How many of the frame's pixels one pixel of the coarser visit spans."""
         return max(zoom_at(to_frame, np.zeros(2)) for to_frame in (self.before_to_frame, self.after_to_frame))
 
-    def swapped(self) -> "SharedFrame":
+    def swapped(self) -> SharedFrame:
         """The same window with the visits in the other order."""
         return replace(
             self,

@@ -52,7 +52,8 @@ class Canvas:
     def patch(self, radius: float, depth: float) -> np.ndarray:
         """A soft, wavy disc from 0 to 1, centred as near to this depth as is allowed."""
         miss = np.where(self.allowed, np.abs(self.depth() - depth), np.inf)
-        y, x = self.rng.choice(np.argwhere(miss <= miss.min() + 0.02))
+        places = np.argwhere(miss <= miss.min() + 0.02)
+        y, x = places[self.rng.choice(len(places))]
         ys, xs = np.indices(self.lesion.shape, np.float32)
         waves = 1 + 0.15 * np.cos(3 * np.arctan2(ys - y, xs - x) + self.rng.uniform(0, 2 * np.pi))
         return self.soft(np.hypot(xs - x, ys - y) < radius * diameter(self.lesion) * waves)

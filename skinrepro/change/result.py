@@ -103,10 +103,10 @@ class Comparison:
             pictures = [drawing.contour(visit.image, visit.lesion) for visit in self.visits]
             captions = "Before", "After, not aligned"
         else:
-            pictures = list(map(drawing.contour, self.frame.images, self.frame.lesions))
+            pictures = list(map(drawing.contour, self.frame.images, self.frame.lesions, strict=True))
             captions = "Before", "After, aligned and with the skin's colour matched"
         return captioned_pictures(self.summary(), dict(zip(captions, map(encoded, pictures), strict=False)))
 
-    def noting(self, *remarks: str) -> "Comparison":
+    def noting(self, *remarks: str) -> Comparison:
         """The same result, with remarks added to its reason."""
         return replace(self, reason="; ".join(filter(None, (self.reason, *remarks))))

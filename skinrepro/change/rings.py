@@ -35,7 +35,7 @@ class Rings:
     sector: np.ndarray
 
     @classmethod
-    def around(cls, lesion: np.ndarray) -> "Rings":
+    def around(cls, lesion: np.ndarray) -> Rings:
         """The rings of a bool mask that is not empty."""
         distance = beyond_border(lesion) / diameter(lesion)
         ring = ((distance.clip(INNERMOST, OUTERMOST) - INNERMOST) / WIDTH).round().astype(int)

@@ -79,7 +79,7 @@ class SizeChange:
     seen: float | None = None
     masks: np.ndarray | None = None
     columns: dict[str, Any] = field(default_factory=dict)
-    against_surround: "SizeChange | None" = None
+    against_surround: SizeChange | None = None
 
 
 def _doubt(border: Border, change: float, zoom_doubt: float) -> float:
@@ -103,9 +103,9 @@ def says_nothing(change: float, doubt: float) -> bool:
 
 
 def _shape_and_colour_changes(frame: SharedFrame) -> dict[str, float]:
-    first, second = map(shape_and_colour, frame.images, frame.lesions)
+    first, second = map(shape_and_colour, frame.images, frame.lesions, strict=True)
     changes = {f"{name}_change": second[name] - first[name] for name in SHAPE}
-    colours_before, colours_after = map(lab_colours, frame.images, frame.lesions)
+    colours_before, colours_after = map(lab_colours, frame.images, frame.lesions, strict=True)
     colour_change = colours_after.mean(axis=0) - colours_before.mean(axis=0)
     return changes | {"colour_change_delta_e": float(np.linalg.norm(colour_change))}
 

@@ -84,7 +84,7 @@ class Visit:
     confidence: float
 
     @classmethod
-    def of(cls, picture: Picture, mask: Picture | None = None, weights: str | Path | None = None) -> "Visit":
+    def of(cls, picture: Picture, mask: Picture | None = None, weights: str | Path | None = None) -> Visit:
         """Decode a photograph and find its lesion.
 
         Args:

@@ -1,7 +1,5 @@
 """`skinrepro compare`. What is slow to import is imported only once the arguments are parsed."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from dataclasses import replace

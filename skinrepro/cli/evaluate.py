@@ -27,11 +27,11 @@ def add_arguments(evaluate: ArgumentParser) -> None:
     evaluate.set_defaults(run=run)
 
 
-def _text(table: "pd.DataFrame", index: bool = True) -> str:
+def _text(table: pd.DataFrame, index: bool = True) -> str:
     return table.to_string(index=index, float_format="{:.4f}".format)
 
 
-def _write_scores(path: Path, rows: "pd.DataFrame") -> None:
+def _write_scores(path: Path, rows: pd.DataFrame) -> None:
     from skinrepro.support.ownership import Ledger
     from skinrepro.support.sheets import write_csv
 
@@ -39,7 +39,7 @@ def _write_scores(path: Path, rows: "pd.DataFrame") -> None:
         write_csv(path, rows)
 
 
-def _print_means(result: "Evaluation") -> None:
+def _print_means(result: Evaluation) -> None:
     from skinrepro.batch.evaluating import summary
 
     rows = result.rows

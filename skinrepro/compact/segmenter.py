@@ -152,8 +152,8 @@ class Model:
             window += _CLOSE_UP_SHARE * (closer - window)  # a view, so this changes `logits`
         chance = chances_of(logits)
 
-        _, pieces = cv2.connectedComponents((chance > _STRAY_CHANCE).astype(np.uint8))
-        pixels_in_lesion = np.bincount(pieces[lesion], minlength=pieces.max() + 1)
+        count, pieces = cv2.connectedComponents((chance > _STRAY_CHANCE).astype(np.uint8))
+        pixels_in_lesion = np.bincount(pieces[lesion], minlength=count)
         is_elsewhere = pixels_in_lesion == 0
         chance[is_elsewhere[pieces]] = 0
         return _finding(chance, TIGHT_THRESHOLD, look, self.confidence_weights[TIGHT])

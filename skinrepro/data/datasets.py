@@ -74,7 +74,7 @@ class Dataset:
         """The validation images or, if there are none, those held out in this fold."""
         return self.split("validation") or self.held_out(fold)
 
-    def subset(self, counts: tuple[int, ...]) -> "Dataset":
+    def subset(self, counts: tuple[int, ...]) -> Dataset:
         """At most so many training, validation and test images, taken from the folds in turn."""
         kept: list[Sample] = []
         for split, count in zip(SPLITS, counts, strict=True):

@@ -95,5 +95,5 @@ def exif_moment(photograph: Path) -> datetime | None:
             tags_of_the_shot = dict(tags) | tags.get_ifd(ExifTags.IFD.Exif)
         text = str(tags_of_the_shot.get(ExifTags.Base.DateTimeOriginal, ""))
         return datetime.fromisoformat(_CAMERA_DATE.sub(r"\1-\2-\3", text.strip("\0 "))).replace(tzinfo=None)
-    except (InputError, ValueError):
+    except InputError, ValueError:
         return None

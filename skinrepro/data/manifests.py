@@ -9,14 +9,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def _table(name: str, **options: Any) -> "pd.DataFrame":
+def _table(name: str, **options: Any) -> pd.DataFrame:
     import pandas as pd  # `skinrepro segment` needs this module, but should not wait for pandas
 
     return pd.read_csv(bundled("data_manifests") / name, **options)
 
 
 @cache
-def official_images() -> "pd.DataFrame":
+def official_images() -> pd.DataFrame:
     """ISIC 2017 by image id: split, fold, detection_split, diagnosis and original size."""
     return _table("isic2017_images.csv", index_col="image_id")
 
@@ -33,6 +33,6 @@ def sources() -> dict[str, Any]:
     return read_json(bundled("data_manifests") / "sources.json")
 
 
-def published() -> "pd.DataFrame":
+def published() -> pd.DataFrame:
     """The values that the papers report, each with its source."""
     return _table("published.csv")

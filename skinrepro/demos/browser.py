@@ -51,7 +51,7 @@ class Browser:
         if run and not data:
             with suppress(InputError):  # the scores of a run whose images are gone can still be browsed
                 self.samples = {sample.id: sample for sample in Run.open(run).dataset.samples}
-        self._boxes = self.results["detections"] if "detections" in self.results else None  # noqa: SIM401
+        self._boxes = self.results["detections"] if "detections" in self.results else None
 
     def _recorded_box(self, method: str, image_id: str) -> np.ndarray | None:
         """The box of the method's detector in the first fold, as shares of the image's sides."""

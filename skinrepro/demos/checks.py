@@ -28,7 +28,7 @@ class _Case:
 def _equals(answer: Any, expected: Any) -> bool:
     try:
         numbers = np.asarray(answer, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
     return numbers.shape == np.shape(expected) and np.allclose(numbers, expected, rtol=0, atol=_TOLERANCE)
 

@@ -47,7 +47,7 @@ class Plan:
     detection_split: bool
 
     @classmethod
-    def of_profile(cls, profile: Profile) -> "Plan":
+    def of_profile(cls, profile: Profile) -> Plan:
         """The profile on ISIC 2017."""
         official = official_images()["split"].value_counts()
         most_training, most_validation, _ = profile.images
@@ -61,7 +61,7 @@ class Plan:
         )
 
     @classmethod
-    def of_run(cls, run: Run) -> "Plan":
+    def of_run(cls, run: Run) -> Plan:
         """A run that has been started, on its own images."""
         return cls(
             networks={name: run.settings(name) for name in run.profile.networks},
@@ -72,7 +72,7 @@ class Plan:
             detection_split=run.profile.detection_split,
         )
 
-    def only(self, names: Sequence[str], epochs: int = 0) -> "Plan":
+    def only(self, names: Sequence[str], epochs: int = 0) -> Plan:
         """The plan for some networks and a number of epochs. No names mean all, and 0 keeps each one's epochs."""
         if epochs < 0:
             raise UsageError(f"epochs is {epochs}; expected a positive number, or 0 for the profile's own.")

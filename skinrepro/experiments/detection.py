@@ -80,8 +80,8 @@ def _detection_rows(detector: Detector, data: Stack) -> pd.DataFrame:
     return rows.assign(
         score=found[:, 4].astype(float),
         iou=box_iou(boxes, data.masks),
-        proposal_ious=list(map(_as_text, proposal_ious, proposals.valid)),
-        proposal_scores=list(map(_as_text, refined.scores, proposals.valid)),
+        proposal_ious=list(map(_as_text, proposal_ious, proposals.valid, strict=True)),
+        proposal_scores=list(map(_as_text, refined.scores, proposals.valid, strict=True)),
     )
 
 

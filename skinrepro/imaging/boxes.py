@@ -3,17 +3,15 @@
 The code uses only what NumPy arrays and torch tensors have in common, so the detector and the demos share it.
 """
 
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 if TYPE_CHECKING:
     from torch import Tensor
 
-Array = TypeVar("Array", np.ndarray, "Tensor")
 
-
-def paired_iou(first: Array, second: Array) -> Array:
+def paired_iou[Array: (np.ndarray, Tensor)](first: Array, second: Array) -> Array:
     """The intersection over union of each box with its partner. Two boxes without area give NaN.
 
     The shapes (..., 4) broadcast, so (N, 1, 4) with (N, R, 4) compares one box an image with R others.
@@ -25,6 +23,6 @@ def paired_iou(first: Array, second: Array) -> Array:
     return intersection / union
 
 
-def _area(top_left: Array, bottom_right: Array) -> Array:
+def _area[Array: (np.ndarray, Tensor)](top_left: Array, bottom_right: Array) -> Array:
     sides = (bottom_right - top_left).clip(min=0)
     return sides[..., 0] * sides[..., 1]

@@ -58,7 +58,7 @@ def main_piece(mask: np.ndarray, weight: np.ndarray | None = None) -> np.ndarray
     if count > 2:  # piece 0 is the background
         if weight is None:
             weight = centrality(size_of(mask))
-        totals = np.bincount(pieces.ravel(), weight.ravel())
+        totals = np.bincount(pieces.ravel().astype(np.intp), weight.ravel())
         heaviest = 1 + np.argmax(totals[1:])
         mask = pieces == heaviest
     return fill_holes(mask)

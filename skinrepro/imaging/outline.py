@@ -37,7 +37,7 @@ class Outline:
     note: str = ""
     unjudged: str = ""
     is_unfamiliar: bool = False
-    edge: "Callable[[], Outline] | None" = None
+    edge: Callable[[], Outline] | None = None
 
     @property
     def shows_lesion(self) -> bool:
@@ -47,7 +47,7 @@ class Outline:
         return draw_at(self.level, size)
 
     @classmethod
-    def of(cls, chance: np.ndarray, threshold: float = 0.5, tidy: bool = True, note: str = "") -> "Outline":
+    def of(cls, chance: np.ndarray, threshold: float = 0.5, tidy: bool = True, note: str = "") -> Outline:
         """The outline of a map of chances.
 
         Args:

@@ -39,13 +39,13 @@ def _card_or_cpu(card: torch.device) -> torch.device:
 
 @cache
 def best_device() -> torch.device:
-    """CUDA, else Apple's MPS (complete from torch 2.13), else the CPU. `SKINREPRO_DEVICE` overrides it."""
+    """CUDA, else Apple's MPS, else the CPU. `SKINREPRO_DEVICE` overrides it."""
     if name := os.environ.get("SKINREPRO_DEVICE"):
         return torch.device(name)
     if torch.cuda.is_available():
         index = int(os.environ.get("LOCAL_RANK", 0))  # torchrun gives each process a card
         return _card_or_cpu(torch.device("cuda", index))
-    if torch.backends.mps.is_available() and torch.__version__ >= "2.13":
+    if torch.backends.mps.is_available():
         return torch.device("mps")
     return CPU
 

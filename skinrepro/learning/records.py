@@ -41,7 +41,7 @@ def read_weights_record(path: Path) -> dict[str, Any]:
     return record
 
 
-def read_arrays(path: Path) -> "dict[str, np.ndarray]":
+def read_arrays(path: Path) -> dict[str, np.ndarray]:
     """A file's tensors as NumPy arrays, with those that are stored in 8 bits turned back into floats."""
     from safetensors.numpy import load_file
 

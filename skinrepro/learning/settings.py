@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from skinrepro.imaging.sizes import Size
 from skinrepro.learning.records import read_weights_record
@@ -41,7 +41,7 @@ class NetworkSettings:
     size: Size  # of the network's input, in pixels
     schedule: Schedule = Schedule()
 
-    def build(self) -> "Network":
+    def build(self) -> Network:
         """The untrained network, on the CPU."""
         network_class = resolve_name(f"{self.module}:{self.kind}")
         return network_class(self)
@@ -60,10 +60,7 @@ class NetworkSettings:
         return replace(self, schedule=replace(self.schedule, epochs=epochs), **changes)
 
 
-Settings = TypeVar("Settings", bound=NetworkSettings)
-
-
-def settings_in(path: Path, expected: type[Settings]) -> Settings:
+def settings_in[Settings: NetworkSettings](path: Path, expected: type[Settings]) -> Settings:
     """The settings in a weights file, which must be of the `expected` kind."""
     record = read_weights_record(path)
     if record.get("kind") != expected.kind:

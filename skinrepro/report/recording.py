@@ -34,7 +34,7 @@ def _committed(folder: Path) -> set[Path]:
     try:
         tracked = listed("ls-tree", "-r", "-z", "--name-only", "HEAD")
         changed = listed("diff", "-z", "--name-only", "--relative", "HEAD")
-    except (OSError, subprocess.CalledProcessError):  # not in a clone
+    except OSError, subprocess.CalledProcessError:  # not in a clone
         return set()
     return tracked - changed
 

@@ -25,7 +25,7 @@ _FORMAT_1_TURNS = ("train", "test", "validation", "train", "train", "train", "tr
 def chosen_images(data: str | Path, counts: tuple[int, ...]) -> Dataset:
     """At most so many training, validation and test images of a folder; or phantoms, if `data` is empty."""
     if not data:
-        return synthetic.phantom_dataset(tuple(map(min, counts, _PHANTOMS_AT_MOST)))
+        return synthetic.phantom_dataset(tuple(map(min, counts, _PHANTOMS_AT_MOST, strict=True)))
     return open_dataset(data).subset(counts)
 
 

@@ -47,7 +47,7 @@ def checked_value(name: str, value: Any, defaults: Mapping[str, Any]) -> Any:
         value = [part for part in value.split(",") if part]
     try:
         typed = TRUTH_VALUES[str(value).lower()] if kind is bool else kind(value)
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise UsageError(f"{name} is {value!r}; expected a value of type {kind.__name__}.") from None
     if not typed or name not in PATHS:
         return typed

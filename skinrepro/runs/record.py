@@ -23,7 +23,7 @@ def read_run_record(folder: Path) -> Record:
     try:
         record = read_json(path)
         is_newer = record["format"] > FORMAT
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise InputError(f"{path} is not as this kit writes it. Restore it, or choose another folder.") from None
     if is_newer:
         raise InputError(f"{folder} has format {record['format']}; this release reads up to {FORMAT}. Upgrade the kit.")

@@ -31,7 +31,7 @@ class Results:
         self.folder = typed_path(folder)
 
     @classmethod
-    def recorded(cls) -> "Results":
+    def recorded(cls) -> Results:
         """The run that comes with the kit."""
         return cls(bundled("figures"))
 

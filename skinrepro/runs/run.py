@@ -37,7 +37,7 @@ class Run:
     record: Record
 
     @classmethod
-    def open(cls, folder: str | Path) -> "Run":
+    def open(cls, folder: str | Path) -> Run:
         """A run that has been started."""
         return cls(typed_path(folder), read_run_record(typed_path(folder)))
 
@@ -52,7 +52,7 @@ class Run:
         images: int = 0,
         test_sets: dict[str, str] | None = None,
         weights: str = "",
-    ) -> "Run":
+    ) -> Run:
         """Check the data and write run.json. Results that were computed from other inputs are cleared away.
 
         Args:
@@ -92,7 +92,7 @@ class Run:
         return run
 
     @classmethod
-    def open_or_start(cls, folder: str | Path, profile: str, data: str | Path = "") -> "Run":
+    def open_or_start(cls, folder: str | Path, profile: str, data: str | Path = "") -> Run:
         """The run that a folder holds, left as it is; or else a new one.
 
         Args:

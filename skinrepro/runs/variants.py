@@ -34,7 +34,7 @@ class Variant:
     changes: dict[str, Any]
 
     @classmethod
-    def checked(cls, profile: Profile, network: str, changes: Mapping[str, Any], name: str = "") -> "Variant":
+    def checked(cls, profile: Profile, network: str, changes: Mapping[str, Any], name: str = "") -> Variant:
         """A variant whose names and values have been checked.
 
         Args:

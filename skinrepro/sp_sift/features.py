@@ -30,7 +30,7 @@ class Features:
     descriptors: np.ndarray
 
     @classmethod
-    def of(cls, points: Sequence[cv2.KeyPoint], descriptors: np.ndarray | None) -> "Features":
+    def of(cls, points: Sequence[cv2.KeyPoint], descriptors: np.ndarray | None) -> Features:
         """From what OpenCV's SIFT returns, which has None for the descriptors of no points."""
         places = np.array([point.pt for point in points], np.float32).reshape(-1, 2)
         if descriptors is None:
@@ -43,7 +43,7 @@ def grey_of(image: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
 
 
-def sp_sift(image: np.ndarray, settings: "LfSlicSettings | None" = None) -> Features:
+def sp_sift(image: np.ndarray, settings: LfSlicSettings | None = None) -> Features:
     """SP-SIFT (section II-B) of an RGB uint8 image: SIFT's points, each described from its own superpixel.
 
     The superpixels are LF-SLIC's, drawn here at the image's own size and seeded on these same points. They are not

@@ -25,7 +25,7 @@ class Graph:
     on_border: np.ndarray
 
     @classmethod
-    def of(cls, image: np.ndarray, labels: np.ndarray) -> "Graph":
+    def of(cls, image: np.ndarray, labels: np.ndarray) -> Graph:
         """The graph of an RGB image (H, W, 3) and its superpixels (H, W)."""
         ys, xs = np.indices(labels.shape, np.float32)
         points = means_over(labels, np.dstack([xs, ys, image]))

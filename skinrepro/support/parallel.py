@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ContextDecorator, ExitStack, contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
 import joblib
@@ -17,12 +17,10 @@ from tqdm import tqdm
 
 from skinrepro.support.notebook import in_notebook
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 _AHEAD = 4  # items queued for each thread, so that one slow item does not leave the others idle
 
 
-def progress(items: Iterable[Item], what: str, **options: Any) -> Iterable[Item]:
+def progress[Item](items: Iterable[Item], what: str, **options: Any) -> Iterable[Item]:
     """A progress bar that stays hidden for quick jobs and leaves nothing behind.
 
     It goes to standard error, except in JupyterLab, which would keep an empty pink box where the bar had been.
@@ -94,7 +92,7 @@ def _helpers(_process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor()
 
 
-def at_once(function: Callable[[Any], Result], parts: Sequence) -> list[Result]:
+def at_once[Result](function: Callable[[Any], Result], parts: Sequence) -> list[Result]:
     """`function` of a few parts of one job, in order. It starts in microseconds, where `each` takes milliseconds."""
     if spare_threads() == 1:
         return [function(part) for part in parts]
@@ -103,7 +101,7 @@ def at_once(function: Callable[[Any], Result], parts: Sequence) -> list[Result]:
     return [first, *(other.result() for other in others)]
 
 
-def each(function: Callable[[Any], Result], items: Sequence, what: str) -> list[Result]:
+def each[Result](function: Callable[[Any], Result], items: Sequence, what: str) -> list[Result]:
     """`function` of every item, in order. `joblib.parallel_config(backend="dask")` moves it to a cluster.
 
     By default it uses threads: OpenCV, torch and our compiled loops all release the interpreter's lock.
@@ -121,7 +119,7 @@ def each(function: Callable[[Any], Result], items: Sequence, what: str) -> list[
         return list(progress(results, what, total=len(items)))
 
 
-def each_finished(
+def each_finished[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item], what: str
 ) -> Iterator[tuple[Item, Result]]:
     """Yield (item, result) in order, as soon as each is finished, so that the caller can store it at once.

@@ -38,7 +38,7 @@ def as_cell(value: Any) -> str:
     return str(as_text(value))
 
 
-def write_csv(path: Path, rows: "pd.DataFrame") -> None:
+def write_csv(path: Path, rows: pd.DataFrame) -> None:
     """Write a table whole, with its numbers rounded and its text kept from running as a formula."""
     text_columns = rows.select_dtypes(exclude="number").columns
     safe = rows.assign(**{name: rows[name].map(as_text) for name in text_columns})
@@ -46,7 +46,7 @@ def write_csv(path: Path, rows: "pd.DataFrame") -> None:
         safe.round(DECIMALS).to_csv(temporary, index=False, lineterminator="\n", errors="backslashreplace")
 
 
-def read_csv(path: Path) -> "pd.DataFrame":
+def read_csv(path: Path) -> pd.DataFrame:
     """Read one of the kit's own files. Ids stay text, and only an empty cell is missing."""
     import pandas as pd
 

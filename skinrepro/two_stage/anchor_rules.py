@@ -4,11 +4,14 @@ This needs no torch, so a class can try it without. `anchors` applies it to the 
 """
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from skinrepro.imaging.boxes import Array
 from skinrepro.two_stage.settings import DetectorSettings
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 POSITIVE = 1
 NEGATIVE = 0
@@ -43,7 +46,7 @@ def anchor_boxes(settings: DetectorSettings, stride: int) -> np.ndarray:
     return anchors.reshape(-1, 4)
 
 
-def labels_by_iou(iou: Array, settings: DetectorSettings) -> Array:
+def labels_by_iou[Array: (np.ndarray, Tensor)](iou: Array, settings: DetectorSettings) -> Array:
     """`POSITIVE`, `NEUTRAL` or `NEGATIVE` for each anchor's IoU with the true box, by the two thresholds."""
     is_positive = iou >= settings.positive_iou
     is_negative = (iou < settings.negative_iou) & ~is_positive

@@ -22,7 +22,7 @@ class Regions(NamedTuple):
     scores: Tensor  # (N, R); the higher, the likelier a lesion
     valid: Tensor  # (N, R); false where a place is empty
 
-    def take(self, places: Tensor) -> "Regions":
+    def take(self, places: Tensor) -> Regions:
         """Each image's regions at these places (N, K)."""
         return Regions(
             boxes=self.boxes.take_along_dim(places[..., None], dim=1),

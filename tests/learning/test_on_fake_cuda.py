@@ -18,8 +18,6 @@ from skinrepro.learning.device import as_batch, autocast
 from skinrepro.learning.loop import Trainer
 from skinrepro.runs.profiles import PROFILES
 
-pytestmark = pytest.mark.skipif(torch.__version__ < "2.14", reason="older fake tensors may ask for the CUDA driver")
-
 CARD = torch.device("cuda", 0)
 IMAGES = np.zeros((2, 48, 64, 3), np.uint8)
 MASKS = np.zeros((2, 48, 64), bool)

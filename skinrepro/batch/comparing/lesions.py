@@ -26,7 +26,7 @@ class Lesion:
     visits: list[Point]
 
     @classmethod
-    def of(cls, entries: Sequence[Entry]) -> "Lesion":
+    def of(cls, entries: Sequence[Entry]) -> Lesion:
         visits = timeline(entries)
         place = {visit.name: number for number, visit in enumerate(visits)}
         in_order = sorted(entries, key=lambda entry: ([place[name] for name in entry.names], entry.text("pair_id")))

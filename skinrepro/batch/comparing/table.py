@@ -32,7 +32,7 @@ class Entry:
     cells: Cells
 
     @classmethod
-    def of(cls, row: Mapping[str, Any]) -> "Entry":
+    def of(cls, row: Mapping[str, Any]) -> Entry:
         return cls({column: as_cell(value) for column, value in row.items()})
 
     def text(self, column: str) -> str:

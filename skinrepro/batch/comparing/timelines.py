@@ -40,7 +40,7 @@ class _Growth(NamedTuple):
     variance: float
     log_factor: float
 
-    def then(self, step: "_Growth") -> "_Growth":
+    def then(self, step: _Growth) -> _Growth:
         return _Growth(self.variance + step.variance, self.log_factor + step.log_factor)
 
 

@@ -35,7 +35,7 @@ class _Detection(NamedTuple):
 
 
 @cache
-def _networks() -> "TwoStage":
+def _networks() -> TwoStage:
     if not find_spec("torch"):
         raise InputError(
             "This demo needs torch, which the light set-up leaves out: `pip install torch torchvision timm`."

@@ -34,7 +34,7 @@ class CleanedImage:
     texture: np.ndarray
 
     @classmethod
-    def of(cls, image: np.ndarray, settings: LfSlicSettings) -> "CleanedImage":
+    def of(cls, image: np.ndarray, settings: LfSlicSettings) -> CleanedImage:
         """Resize and clean an RGB uint8 image of any size, and run LF-SLIC on it."""
         image = working_copy(image, settings)
         cleaned, in_view = clean(image)

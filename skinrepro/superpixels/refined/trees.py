@@ -19,9 +19,7 @@ _LEAVES = 32
 TREE_SHAPE = (2 * _LEAVES - 1, 5)
 
 
-def fit_model(
-    cues: np.ndarray, lesion: np.ndarray, weights: np.ndarray, count: int
-) -> "HistGradientBoostingClassifier":
+def fit_model(cues: np.ndarray, lesion: np.ndarray, weights: np.ndarray, count: int) -> HistGradientBoostingClassifier:
     """Fit scikit-learn's boosted trees.
 
     Args:
@@ -47,7 +45,7 @@ def fit_model(
     return model.fit(cues, lesion, sample_weight=weights / weights.mean())
 
 
-def as_array(model: "HistGradientBoostingClassifier") -> np.ndarray:
+def as_array(model: HistGradientBoostingClassifier) -> np.ndarray:
     """The trees of a model from `fit_model`, as an array.
 
     This reads two private attributes, because the model has no public view of its trees. `GradientBoostingClassifier`

@@ -39,7 +39,7 @@ class Voters:
     second: np.ndarray
 
     @classmethod
-    def load(cls, path: Path) -> "Voters":
+    def load(cls, path: Path) -> Voters:
         """Read a weights file. It is known by its arrays, because the shipped one has no record."""
         try:
             with safe_open(path, "numpy") as file:
