@@ -4,7 +4,7 @@ BIN = .venv/bin
 
 .PHONY: reproduce light test test-browser test-sweep lab figures notebooks benchmark
 
-reproduce: .venv/installed  ## [PROFILE=demo|cpu|paper] [DATA=folder] [ARGS="-p NAME VALUE"]
+reproduce: .venv/installed  ## [PROFILE=demo|cpu|gpu|paper] [DATA=folder] [ARGS="-p NAME VALUE"]
 	$(BIN)/skinrepro reproduce --profile "$(PROFILE)" --data "$(DATA)" $(ARGS)
 
 light:  ## the kit without torch, in .venv-light/

@@ -71,7 +71,7 @@ def test_plain_skin_has_no_lesion():
 
 @pytest.mark.parametrize(
     "call",
-    [("unet", None), ("two-stage-tuned", None), ("skinnet", "nowhere"), ("lf-slic", "x"), ("skinnet", SHIPPED_MODEL)],
+    [("unet", None), ("skinnet", "nowhere"), ("lf-slic", "x"), ("skinnet", SHIPPED_MODEL)],
 )
 def test_wrong_calls(call, drawn):
     with pytest.raises(UsageError):

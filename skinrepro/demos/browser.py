@@ -1,6 +1,7 @@
 """Demo 14: two methods side by side on each test image of a run."""
 
 from contextlib import suppress
+from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from skinrepro.methods import METHODS, segment
 from skinrepro.report.cells import SIZES, size_class
 from skinrepro.report.style import COLOURS, panels
 from skinrepro.runs import Run
+from skinrepro.runs.record import uses_shipped_weights
 from skinrepro.runs.results import Results
 from skinrepro.support.errors import InputError
 
@@ -65,7 +67,11 @@ class Browser:
         """The method's mask, if the method can run here. A run keeps its scores, but no masks."""
         if method not in METHODS:
             return None
-        if METHODS[method].family != "vesal" and not METHODS[method].needs_weights:  # a run scores its own networks
+        is_vesals = METHODS[method].family == "vesal"
+        if is_vesals and not find_spec("torch"):
+            return None
+        trained_by_the_run = is_vesals and not uses_shipped_weights(self.results.record)
+        if not trained_by_the_run and not METHODS[method].needs_weights:
             return segment(sample.image, method)
         if all(weights_file(self.results.folder, network).exists() for network in METHODS[method].networks):
             return segment(sample.image, method, self.results.folder)

@@ -81,7 +81,7 @@ ITEMS = {
         "The true change is unknown, and the order of visits is inferred. The labels are a model's, which had seen "
         "compare's results. The zoom is checked where the ruler in view could be read in both pictures.",
         "isic_follow_ups",
-        "Not run. It needs the cpu or paper profile on ISIC 2017.",
+        "Not run. It needs all of ISIC 2017, and so a larger profile than demo.",
         measured_on=sources.own_images,
     ),
     "follow-ups": Item(

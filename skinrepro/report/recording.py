@@ -93,13 +93,13 @@ def record(source: Path, folder: Path) -> None:
     """Copy a finished run's results into a folder, without its paths, its user's pairs or any photograph.
 
     Args:
-        source: The folder of a `cpu` or `paper` run on all of ISIC 2017.
+        source: The folder of a run on all of ISIC 2017, with any profile but `demo`.
         folder: An empty folder, or one with recorded results. Other files in it are left alone.
     """
     run = Run.open(source)
     results = Results(source)
     if not results.is_reproduction:
-        raise InputError(f"{source} is no reproduction ({run.caption}). Record a cpu or paper run on all of ISIC 2017.")
+        raise InputError(f"{source} is no reproduction ({run.caption}). Record a run on all of ISIC 2017.")
     _require_room(folder)
 
     # All that can fail comes first, so that a stale or unfinished run leaves the folder as it was.

@@ -54,7 +54,7 @@ def train(
         data: A dataset's folder. A run that is already there needs none.
         changes: New values by setting, such as {"learning_rate": 1e-4, "size": (128, 96)}.
         name: What to call the variant. By default, that is made of the network and the changes.
-        profile: Of a new run: "demo", "cpu" (the default) or "paper". Given without `data`, it trains on phantoms.
+        profile: Of a new run: "demo", "cpu" (the default), "gpu" or "paper". Without `data`, it trains on phantoms.
         epochs: 0 keeps the profile's number.
         tensorboard: Also write the curves into the run's `tensorboard/` folder.
         deadline: When to store a checkpoint and raise `TimeIsUp`, on the clock of `time.monotonic`.

@@ -70,7 +70,7 @@ def test_file_names_stay_text_and_exif_stays_behind(cli, drawn, tmp_path):
     assert not any(b"patient" in path.read_bytes() for path in (tmp_path / "out").rglob("*.*"))
 
 
-@pytest.mark.parametrize("wrong", [("--method", "magic"), ("--method", "two-stage-tuned"), ("--mm-per-pixel", "0")])
+@pytest.mark.parametrize("wrong", [("--method", "magic"), ("--weights", "nowhere"), ("--mm-per-pixel", "0")])
 def test_a_wrong_call_exits_with_2(cli, photo, tmp_path, wrong):
     assert cli("segment", photo, "--out", tmp_path / "out", *wrong)[0] == 2
     assert not (tmp_path / "out").exists()

@@ -1,9 +1,12 @@
 import shutil
 
 import numpy as np
+import pytest
 
 from skinrepro.demos.browser import Browser
+from skinrepro.experiments.scoring import score_method
 from skinrepro.imaging.encoding import write_image
+from skinrepro.methods import segmenter
 from skinrepro.runs import Run
 
 
@@ -51,3 +54,11 @@ def test_each_mask_is_shown_with_its_own_scores(demo_run, tmp_path):
     view = browser.view("otsu", "two-stage-true-box", order="left's best first")
     assert list(view.table["JI"][:2]) == [recorded, "0.000"]
     assert list(view.pictures) == ["Left: otsu, JI 0.000", "Right: two-stage-true-box, whose mask was not kept"]
+
+
+def test_a_run_on_the_shipped_weights_shows_their_masks(small_dataset, tmp_path):
+    run = Run.start(tmp_path / "run", data=str(small_dataset), weights="shipped")
+    rows = score_method(segmenter("skinnet-tuned"), run.dataset.split("test"), method="skinnet-tuned", dataset="own")
+    run.write("segmentation", rows.assign(fold=0), part="networks")
+    recorded, drawn, *_ = Browser(str(run.folder)).view("skinnet-tuned", "skinnet-tuned").table["JI"]
+    assert float(drawn) == pytest.approx(float(recorded), abs=0.002)

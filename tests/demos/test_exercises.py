@@ -1,6 +1,7 @@
 """The answers in the demo notebooks are true of what a student sees. Each test is named after its exercise."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -130,8 +131,9 @@ def test_14_3_the_true_box_wins_on_most_images(browser):
 
 
 def test_15_1_the_rcnn_overrules_the_rpn():
-    first, second, third, last = (numbers_of("detector", proposal=number)[0] for number in (1, 2, 3, 8))
-    assert min(first, third) > second > 0.5 and last < 0.1
+    scores = [numbers_of("detector", proposal=number)[0] for number in range(1, 17)]
+    assert min(scores[:3]) > 0.9
+    assert any(earlier < 0.1 and later > 0.9 for earlier, later in pairwise(scores))
 
 
 def test_15_2_the_mask_grows_with_the_box():

@@ -45,7 +45,7 @@ def follow(root, monkeypatch):
 
 def test_the_detectors_steps_give_its_own_box(follow, run):
     names = follow("02", run)
-    whole = names["detector"](names["batch_of"](names["lesion"].image))
+    whole = names["detector"](names["image"])
     assert names["kept"].boxes[0, 0].tolist() == pytest.approx(whole[0, :4].tolist(), abs=0.01)
 
 
