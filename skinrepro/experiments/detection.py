@@ -23,7 +23,7 @@ from skinrepro.learning import weights
 from skinrepro.learning.boxes import picture_size, true_boxes
 from skinrepro.learning.device import as_batch, autocast
 from skinrepro.learning.network import Network, resized
-from skinrepro.learning.records import weights_file
+from skinrepro.learning.records import read_weights_record, weights_file
 from skinrepro.runs import Run, shipped_weights
 from skinrepro.runs.tables import HELD_OUT_FIFTH
 from skinrepro.support.errors import UsageError
@@ -116,10 +116,14 @@ def _paper_split(run: Run, epochs: int) -> Iterator[pd.DataFrame]:
         yield labelled(rows, detector="detector-70", dataset=run.dataset.name, fold=0, split=split)
 
 
-def _held_out_fifth(run: Run) -> pd.DataFrame:
+def _held_out_fifth(run: Run) -> Iterator[pd.DataFrame]:
     """The fully trained detector on the fifth of the training set that it has not seen: nearly the paper's split."""
-    rows = _detections(run.trained("detector"), run.dataset.held_out(0), run.profile.size).assign(synthetic=False)
-    return labelled(rows, detector="detector", dataset=run.dataset.name, fold=0, split=HELD_OUT_FIFTH)
+    path = run.trained("detector")
+    seen = set(read_weights_record(path)["about"]["training_ids"])
+    unseen = [sample for sample in run.dataset.split("train") if sample.id not in seen]
+    if unseen:
+        rows = _detections(path, unseen, run.profile.size).assign(synthetic=False)
+        yield labelled(rows, detector="detector", dataset=run.dataset.name, fold=0, split=HELD_OUT_FIFTH)
 
 
 def find_boxes(run: Run, epochs: int = 0) -> pd.DataFrame:
@@ -144,7 +148,7 @@ def find_boxes(run: Run, epochs: int = 0) -> pd.DataFrame:
                 rows = rows.assign(synthetic=is_phantom_set(run, dataset))
                 parts.append(labelled(rows, detector=name, dataset=dataset, fold=fold, split=split))
     if run.profile.study_detector and run.dataset.name == "isic2017":
-        parts.append(_held_out_fifth(run))
+        parts += _held_out_fifth(run)
     if run.profile.detection_split:
         parts += _paper_split(run, epochs)
 

@@ -66,7 +66,8 @@ ITEMS = {
         "The paper does not define its accuracy, so two readings are given: the share of boxes that overlap the "
         "truth by 0.9, and how often the classifier is right about its proposals, of which those with an IoU of 0.5 "
         "are lesions. In the second, 0.9 would be the threshold of the proposals' NMS. detector-70 is trained on "
-        "the paper's 70% of the training set, for as long as the table of trainings says.",
+        "the paper's 70% of the training set, for as long as the table of trainings says. It is not shipped, so a run "
+        "on the shipped weights copies its recorded rows.",
         reads=("detections",),
         measured_on=sources.with_test_sets("detections"),
     ),
@@ -81,7 +82,8 @@ ITEMS = {
         "table",
         "Vesal, in the text: depth of the base network",
         vesal_tables.depth,
-        "The paper's 87 layers end at stage 3.",
+        "The paper's 87 layers end at stage 3. These detectors are not shipped, so a run on the shipped weights "
+        "copies their recorded rows.",
         needs="depth",
         otherwise="Not run. Set the parameter `depths` of notebook 02 to 2,3,4 for a detector of each depth.",
     ),

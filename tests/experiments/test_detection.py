@@ -10,6 +10,8 @@ from skinrepro.imaging.encoding import write_image
 from skinrepro.report.build import show
 from skinrepro.runs import Run
 from skinrepro.runs.profiles import PROFILES
+from skinrepro.runs.results import Results
+from skinrepro.runs.tables import HELD_OUT_FIFTH
 
 
 @pytest.fixture
@@ -38,3 +40,19 @@ def test_the_papers_own_detection_split(tmp_path, monkeypatch):
         "10% of training": 3,
     }
     assert set(rows["fold"]) == {0, 1} and "isic2017 10% of training" in show(run, "vesal-detection").text
+
+
+def test_on_the_shipped_weights_only_unseen_training_images_are_scored(tmp_path):
+    by_fold = official_images().query("split == 'train'").groupby("fold").head(1)
+    for seed, image_id in enumerate([*by_fold.index, "ISIC_0001769", "ISIC_0012086"]):
+        drawn = phantom(seed, (256, 192))
+        write_image(tmp_path / "isic" / f"{image_id}.jpg", drawn.image)
+        write_image(tmp_path / "isic" / f"{image_id}_segmentation.png", drawn.mask)
+    run = Run.start(tmp_path / "run", "gpu", str(tmp_path / "isic"), weights="shipped")
+    rows = detection.find_boxes(run)
+    assert list(rows[rows["split"] == HELD_OUT_FIFTH]["image_id"]) == list(by_fold.query("fold == 0").index)
+
+    recorded = Results.recorded()
+    copied = rows.query("detector == 'detector-70'")
+    assert list(copied["iou"]) == list(recorded["detections"].query("detector == 'detector-70'")["iou"])
+    assert detection.depth_experiment(run, "").equals(recorded["depth"])
