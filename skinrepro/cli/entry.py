@@ -3,7 +3,6 @@
 It is 0 when every input was handled, 1 when some could not be, 2 for a wrong call, and 130 when interrupted.
 """
 
-import atexit
 import gc
 import io
 import logging
@@ -55,7 +54,6 @@ def program() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack some letters of a file's name
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.filterwarnings("ignore", module="PIL")  # about odd metadata, and about sizes within the kit's own limit
-    gc.set_threshold(20_000)  # torch's import makes many objects: do not search them for cycles as they come,
-    atexit.register(gc.freeze)  # nor on the way out
+    gc.set_threshold(20_000)  # torch's import makes many objects: do not search them for cycles as they come
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # on Linux, torch then gets large tensors' memory faster
     return main()

@@ -31,17 +31,19 @@ def matching_experiment(run: Run, sharper: str = "", originals: str = "") -> pd.
     Args:
         run: Its test images are used.
         sharper: A dataset folder with larger images, some of which are used as well.
-        originals: Likewise, a folder with full-size images.
+        originals: A folder with full-size images. These are few and slow, so each gets all four distortions.
 
     Returns:
-        The counts TP, FP and FN for each image and kind of feature, with the set of the largest images last. They
-        are also stored, as "matching".
+        The counts TP, FP and FN for each image, distortion and kind of feature, with the set of the largest images
+        last. They are also stored, as "matching".
     """
     parts = [_match_all(run, run.dataset.split("test"), "test").assign(synthetic=run.record["synthetic"])]
-    for name, folder in (("sharper copy", sharper), ("originals", originals)):
-        if folder:
-            samples = spread_out(checked_dataset(folder).samples, run.profile.study_images)
-            parts.append(_match_all(run, samples, name).assign(synthetic=False))
+    if sharper:
+        samples = spread_out(checked_dataset(sharper).samples, run.profile.study_images)
+        parts.append(_match_all(run, samples, "sharper copy").assign(synthetic=False))
+    if originals:
+        samples = spread_out(checked_dataset(originals).samples, max(run.profile.study_images // len(KINDS), 1))
+        parts.append(_match_all(run, samples, "originals", every_kind=True).assign(synthetic=False))
 
     parts.sort(key=lambda part: (part["width"] * part["height"]).median())
     rows = pd.concat(parts)
@@ -59,7 +61,7 @@ def counted(first: Features, second: Features, transform: np.ndarray, size: Size
     return {"TP": int(judged.correct.sum()), "FP": int((~judged.correct).sum()), "FN": judged.unmatched}
 
 
-def _match_all(run: Run, samples: Sequence[Sample], name: str) -> pd.DataFrame:
+def _match_all(run: Run, samples: Sequence[Sample], name: str, every_kind: bool = False) -> pd.DataFrame:
     """The rows of one set of images, labelled with its name and the sizes at which they were matched."""
     long_side = run.profile.matching_side
     most_pixels = max(math.prod(picture_size(sample.image)) for sample in samples)
@@ -68,7 +70,7 @@ def _match_all(run: Run, samples: Sequence[Sample], name: str) -> pd.DataFrame:
     elif most_pixels > _LARGE_PIXELS:
         samples = spread_out(samples, run.profile.study_images)
 
-    match_one = partial(_match_one, seed=run.record["seed"], long_side=long_side)
+    match_one = partial(_match_one, seed=run.record["seed"], long_side=long_side, every_kind=every_kind)
     numbered = list(enumerate(samples))
     at_once = max(_PIXELS_AT_ONCE // most_pixels, 1)
     groups = [numbered[start : start + at_once] for start in range(0, len(numbered), at_once)]
@@ -76,17 +78,20 @@ def _match_all(run: Run, samples: Sequence[Sample], name: str) -> pd.DataFrame:
     return labelled(rows, images=f"{name}, {span_of(zip(rows['width'], rows['height'], strict=True))}")
 
 
-def _match_one(numbered: tuple[int, Sample], seed: int, long_side: int | None) -> list[dict[str, Any]]:
-    """One image's rows. The images take the kinds of distortion in turn."""
+def _match_one(
+    numbered: tuple[int, Sample], seed: int, long_side: int | None, every_kind: bool
+) -> list[dict[str, Any]]:
+    """One image's rows. Unless each gets every kind of distortion, the images take the kinds in turn."""
     number, sample = numbered
     image, _ = read_reduced(sample.image, long_side)
     width, height = size_of(image)
-    kind = KINDS[number % len(KINDS)]
-    distorted, transform = distort(image, kind, distortion_seed(seed, number))
+    undistorted = {name: describe(image) for name, describe in DESCRIBERS.items()}
 
     rows = []
-    for name, describe in DESCRIBERS.items():
-        counts = counted(describe(image), describe(distorted), transform, (width, height))
-        labels = {"features": name, "distortion": kind, "image_id": sample.id, "width": width, "height": height}
-        rows.append(labels | counts)
+    for kind in KINDS if every_kind else [KINDS[number % len(KINDS)]]:
+        distorted, transform = distort(image, kind, distortion_seed(seed, number))
+        for name, describe in DESCRIBERS.items():
+            counts = counted(undistorted[name], describe(distorted), transform, (width, height))
+            labels = {"features": name, "distortion": kind, "image_id": sample.id, "width": width, "height": height}
+            rows.append(labels | counts)
     return rows

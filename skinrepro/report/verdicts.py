@@ -16,8 +16,8 @@ TOO_SMALL = "not reached at this scale"
 UNTESTED = "not testable here"
 _FAR_ERRORS = 4  # standard errors; a 95% interval spans about two
 RULE = (
-    f"A claim is “{YES}” if our 95% interval reaches the published mean or, where the paper claims an advantage and "
-    f"gives no size, lies wholly above zero. If it falls short, it is “{NO}” only after the paper's whole protocol, "
+    f"A claim is “{YES}” if our 95% interval lies wholly above zero and, where the paper gives a value, reaches "
+    f"it. If it falls short, it is “{NO}” only after the paper's whole protocol, "
     "or if no reading in a recorded sweep of the open settings reaches it either. If some reading does, it "
     f"“{OPEN}”. Otherwise it is “{TOO_SMALL}”."
 )
@@ -49,14 +49,14 @@ class Claim:
 
 
 def reaches(values: pd.Series, claimed: float | None) -> bool:
-    """Whether the 95% interval of these values' mean reaches a claimed mean or, given None, lies above zero."""
+    """Whether the 95% interval of these values' mean lies above zero, and reaches the claimed mean if there is one."""
     values = values.dropna()
     if values.empty:
         return False
     if claimed is not None and values.mean() + _FAR_ERRORS * values.sem() < claimed:
         return False  # no interval is that wide, and a sweep has hundreds of readings to bootstrap
     low, high = interval(values)
-    return low > 0 if claimed is None else high >= claimed
+    return low > 0 and (claimed is None or high >= claimed)
 
 
 def verdict(

@@ -22,8 +22,9 @@ def learning_curves(results: Results) -> Figure:
     for line, (network, rows) in zip(_LINES(), results["training"].groupby("network"), strict=False):
         total_loss = rows.select_dtypes("number").drop(columns=_NOT_LOSSES).sum(axis="columns")
         by_epoch = rows.assign(loss=total_loss).groupby("epoch")
-        losses.plot(by_epoch["loss"].mean(), marker=".", markersize=3, **line)
-        scores.plot(by_epoch["validation"].mean(), marker=".", markersize=3, label=network, **line)
+        look = {"marker": ".", "markersize": 5, "markevery": [-1], "linewidth": 1.2, **line}  # a dot on the last epoch
+        losses.plot(by_epoch["loss"].mean(), **look)
+        scores.plot(by_epoch["validation"].mean(), label=network, **look)
 
     losses.set(xlabel="epoch", ylabel="sum of the training losses", ylim=(0, None))
     scores.set(xlabel="epoch", ylabel="validation: box IoU, or JI (crops: true box)")

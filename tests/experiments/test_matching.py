@@ -30,4 +30,6 @@ def test_only_the_demo_reduces_large_images(tmp_path, monkeypatch, profile, matc
     monkeypatch.setitem(PROFILES, profile, replace(PROFILES[profile], study_images=1))
     run = Run.start(tmp_path / "run", profile, images=4)
     matching_experiment(run, originals=str(tmp_path / "large"))
-    assert set(sharpest_matches(Results(run.folder))["images"]) == {f"originals, {matched_at}"}
+    rows = sharpest_matches(Results(run.folder))
+    assert set(rows["images"]) == {f"originals, {matched_at}"}
+    assert rows["image_id"].nunique() == 1 and set(rows["distortion"]) == set(KINDS)

@@ -27,6 +27,11 @@ def test_the_rule(claimed, evidence, expected):
     assert verdict(SCORES, claimed, **evidence) == expected
 
 
+def test_an_interval_that_allows_no_gain_at_all_reproduces_none():
+    few = pd.Series([-0.5, -0.2, 0.1, 0.6, 1.2])
+    assert verdict(few, 0.46) == TOO_SMALL
+
+
 def test_an_advantage_needs_its_whole_interval():
     spread = pd.Series(np.linspace(-0.1, 0.1, 100))
     assert [reaches(spread + shift, None) for shift in (0.005, 0.05)] == [False, True]

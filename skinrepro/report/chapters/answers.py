@@ -82,7 +82,8 @@ def _lf_slic(results: Results) -> str:
 
 
 def _sp_sift(results: Results) -> str:
-    recalls = navarro_tables.sharpest_matches(results).pivot(index="image_id", columns="features", values="recall")
+    rows = navarro_tables.sharpest_matches(results)
+    recalls = rows.pivot_table(index="image_id", columns="features", values="recall")  # means over the distortions
     sentences = [mean_recalls(results)]
     for other in ("SIFT", "SURF"):
         sentences.append(_compared(recalls["SP-SIFT"] - recalls[other], "SP-SIFT", other))
