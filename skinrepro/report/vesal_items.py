@@ -42,6 +42,14 @@ ITEMS = {
         families=("vesal",),
         measured_on=sources.with_test_sets("segmentation"),
     ),
+    "vesal-table-2-elsewhere": Item(
+        "table",
+        "Vesal Table 2, continued: other test sets",
+        vesal_tables.segmentation_elsewhere,
+        "No network was trained on these images. We have no source for the paper's own scores on PH2.",
+        families=("vesal",),
+        measured_on=sources.with_test_sets("segmentation"),
+    ),
     "schedules": Item(
         "table",
         "How each network was trained",

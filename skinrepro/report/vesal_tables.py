@@ -74,8 +74,16 @@ def _has_detector(method: str) -> bool:
     return method in METHODS and any(network.startswith("detector") for network in METHODS[method].networks)
 
 
+def _scores_of(method: str, rows: pd.DataFrame) -> dict[str, str]:
+    """The cells of Table 2 for one method's rows on one test set."""
+    cells = {metric: _over_folds(rows, metric) for metric in NAMES}
+    cells["JI interval"] = interval_of(rows.groupby("image_id")["JI"].mean())
+    cells["no box"] = f"{int(rows['no_box'].sum())} of {len(rows)}" if _has_detector(method) else BLANK
+    return cells
+
+
 def segmentation(results: Results) -> pd.DataFrame:
-    """Table 2: the five scores of every method of this paper's family, on each test set."""
+    """Table 2: the five scores of every method of this paper's family, and its JI on each further test set."""
     table = []
     for name in ("SkinNet", "Faster-RCNN+SkinNet"):
         row = {"method": f"{name} (published)"}
@@ -83,22 +91,28 @@ def segmentation(results: Results) -> pd.DataFrame:
         table.append(row | {"JI interval": BLANK, "no box": BLANK})
 
     everything = results["segmentation"]
-    test_sets = _test_sets(results)
     for method in [*scored_methods(results, "vesal"), TRUE_BOX]:
         rows = everything[everything["method"] == method]
-        own = rows[rows["dataset"] == results.record["dataset"]]
-        row = {"method": method}
-        row |= {metric: _over_folds(own, metric) for metric in NAMES}
-        row["JI interval"] = interval_of(own.groupby("image_id")["JI"].mean())
-        row["no box"] = f"{int(own['no_box'].sum())} of {len(own)}" if _has_detector(method) else BLANK
-        for name in test_sets:
+        row = {"method": method} | _scores_of(method, rows[rows["dataset"] == results.record["dataset"]])
+        for name in _test_sets(results):
             title = title_of(name)
             theirs = rows[rows["dataset"] == name]
-            row[f"JI on {title}"] = f"needs {title}"
-            if len(theirs):
-                row |= {f"{metric} on {title}": _over_folds(theirs, metric) for metric in NAMES}
+            row[f"JI on {title}"] = _over_folds(theirs, "JI") if len(theirs) else f"needs {title}"
         table.append(row)
     return pd.DataFrame(table).fillna(NOT_AVAILABLE)
+
+
+def segmentation_elsewhere(results: Results) -> pd.DataFrame:
+    """The rest of Table 2: all five scores on PH2, and on any other further test set."""
+    everything = results["segmentation"]
+    table = []
+    for name in _test_sets(results):
+        title = title_of(name)
+        for method in [*scored_methods(results, "vesal"), TRUE_BOX]:
+            rows = everything[(everything["method"] == method) & (everything["dataset"] == name)]
+            cells = _scores_of(method, rows) if len(rows) else {"JI": f"needs {title}"}
+            table.append({"test set": title, "method": method} | cells)
+    return pd.DataFrame(table, columns=["test set", "method", *NAMES, "JI interval", "no box"]).fillna(BLANK)
 
 
 def classifier_accuracy(rows: pd.DataFrame) -> pd.Series:

@@ -20,6 +20,9 @@ def test_the_ph2_columns_fill_in(run, ph2_folder):
     detection.find_boxes(run)
     two_stage.score_networks(run)
     assert float(vesal_tables.segmentation(Results(run.folder))["JI on PH2"].iloc[-1]) > 0.7
+    elsewhere = vesal_tables.segmentation_elsewhere(Results(run.folder)).set_index("method")
+    assert float(elsewhere["DC"]["two-stage-true-box"]) > float(elsewhere["JI"]["two-stage-true-box"]) > 0.7
+    assert elsewhere["no box"]["two-stage-tuned"] == "0 of 3"
     assert vesal_tables.images_per_split(Results(run.folder))["test"].iloc[-1] == "3"
     for table in ("detections", "segmentation"):
         synthetic = Results(run.folder)[table].groupby("dataset")["synthetic"].mean()
