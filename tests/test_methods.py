@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -76,6 +77,12 @@ def test_plain_skin_has_no_lesion():
 def test_wrong_calls(call, drawn):
     with pytest.raises(UsageError):
         skinrepro.segment(drawn.image, *call)
+
+
+def test_a_method_that_ships_no_weights_asks_for_them(drawn, monkeypatch):
+    monkeypatch.setitem(METHODS, "skinnet", replace(METHODS["skinnet"], shipped=()))
+    with pytest.raises(UsageError, match="ships no weights"):
+        skinrepro.segment(drawn.image, "skinnet")
 
 
 def test_heavy_libraries_load_only_when_needed(photo):

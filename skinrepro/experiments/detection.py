@@ -49,8 +49,10 @@ def batches(
         what: The label of the progress bar.
         network: What the batches are for. One with a large input gets fewer samples at a time.
     """
-    fitting = _BATCH_PIXELS // math.prod(network.settings.size) if network else _BATCH
-    count = min(max(fitting, 1), _BATCH)
+    count = _BATCH
+    if network:
+        fitting = _BATCH_PIXELS // math.prod(network.settings.size)
+        count = min(max(fitting, 1), _BATCH)
     for start in progress(range(0, len(samples), count), what):
         some = samples[start : start + count]
         yield some, stack(some, size)

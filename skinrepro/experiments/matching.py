@@ -42,7 +42,8 @@ def matching_experiment(run: Run, sharper: str = "", originals: str = "") -> pd.
         samples = spread_out(checked_dataset(sharper).samples, run.profile.study_images)
         parts.append(_match_all(run, samples, "sharper copy").assign(synthetic=False))
     if originals:
-        samples = spread_out(checked_dataset(originals).samples, max(run.profile.study_images // len(KINDS), 1))
+        count = max(run.profile.study_images // len(KINDS), 1)  # as many distorted copies as the other sets get
+        samples = spread_out(checked_dataset(originals).samples, count)
         parts.append(_match_all(run, samples, "originals", every_kind=True).assign(synthetic=False))
 
     parts.sort(key=lambda part: (part["width"] * part["height"]).median())
@@ -75,7 +76,8 @@ def _match_all(run: Run, samples: Sequence[Sample], name: str, every_kind: bool 
     at_once = max(_PIXELS_AT_ONCE // most_pixels, 1)
     groups = [numbered[start : start + at_once] for start in range(0, len(numbered), at_once)]
     rows = pd.concat(rows_of(match_one, group, "matching") for group in groups)
-    return labelled(rows, images=f"{name}, {span_of(zip(rows['width'], rows['height'], strict=True))}")
+    sizes = zip(rows["width"], rows["height"], strict=True)
+    return labelled(rows, images=f"{name}, {span_of(sizes)}")
 
 
 def _match_one(
@@ -87,8 +89,11 @@ def _match_one(
     width, height = size_of(image)
     undistorted = {name: describe(image) for name, describe in DESCRIBERS.items()}
 
+    in_turn = KINDS[number % len(KINDS)]
+    kinds = KINDS if every_kind else (in_turn,)
+
     rows = []
-    for kind in KINDS if every_kind else [KINDS[number % len(KINDS)]]:
+    for kind in kinds:
         distorted, transform = distort(image, kind, distortion_seed(seed, number))
         for name, describe in DESCRIBERS.items():
             counts = counted(undistorted[name], describe(distorted), transform, (width, height))

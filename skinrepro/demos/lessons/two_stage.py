@@ -14,8 +14,7 @@ from skinrepro.imaging.boxes import paired_iou
 from skinrepro.imaging.masks import box_of
 from skinrepro.imaging.scores import score
 from skinrepro.imaging.sizes import resize, size_of
-from skinrepro.learning.records import SHIPPED_WEIGHTS
-from skinrepro.methods import METHODS
+from skinrepro.methods import SHIPPED_FILES
 from skinrepro.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,7 +41,7 @@ def _networks() -> TwoStage:
         )
     from skinrepro.two_stage.pipeline import two_stage
 
-    return two_stage(*(SHIPPED_WEIGHTS / name for name in METHODS["two-stage"].shipped))
+    return two_stage(SHIPPED_FILES["detector"], SHIPPED_FILES["skinnet-crops"])
 
 
 def _detection(image: np.ndarray) -> _Detection:

@@ -9,8 +9,8 @@ from skinrepro.imaging.sizes import Size, resize
 from skinrepro.learning import weights
 from skinrepro.learning.device import CPU, as_batch
 from skinrepro.learning.network import Network
-from skinrepro.learning.records import SHIPPED_WEIGHTS
 from skinrepro.learning.settings import NetworkSettings
+from skinrepro.methods import SHIPPED_FILES
 from skinrepro.two_stage.detector import Detector
 from skinrepro.two_stage.settings import DetectorSettings, SkinNetSettings
 from skinrepro.two_stage.skinnet import SkinNet
@@ -21,7 +21,7 @@ DETECTOR_SIZE = DetectorSettings().size  # the detector stretches them to the pa
 
 def _shipped(name: str, kind: type[NetworkSettings]) -> Network:
     """On the CPU and without gradients, so that whatever it puts out can be drawn as it is."""
-    return weights.load(SHIPPED_WEIGHTS / f"{name}.safetensors", kind).to(CPU).requires_grad_(False)
+    return weights.load(SHIPPED_FILES[name], kind).to(CPU).requires_grad_(False)
 
 
 def shipped_detector() -> Detector:
